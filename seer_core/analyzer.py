@@ -4,6 +4,7 @@ import copy
 import hashlib
 import os
 import threading
+from pathlib import Path
 
 import numpy as np
 import torch
@@ -28,7 +29,6 @@ from seer_core.network.prior import emotion_prior
 from seer_core.network.seer import Output
 from seer_core.offers import BUILT_IN, CAPTIONERS, THETA_MODELS, title_of
 from seer_core.post import Post, load_picture
-from seer_core.reading import read
 from seer_core.report import (
     Emotion,
     Emotions,
@@ -48,8 +48,9 @@ UNFAMILIAR = 0.4
 class Analyzer:
     """Safe to share between threads."""
 
-    def __init__(self, model: Model) -> None:
-        self.model = model
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.model = model = Model.load(folder)
         self._explainer = Explainer(model)
         self._blips = Extras(Blip, CAPTIONERS, model.encoders.device)
         self._clips = Extras(Clip, THETA_MODELS, model.encoders.device)
@@ -61,7 +62,7 @@ class Analyzer:
     @classmethod
     def load(cls, source: str | os.PathLike[str] | None = None) -> "Analyzer":
         """Open a checkpoint folder or hub id; by default, the shipped checkpoint."""
-        return cls(Model.load(checkpoint.locate(source)))
+        return cls(checkpoint.locate(source))
 
     def using(self, captioner: str = BUILT_IN, theta: str = BUILT_IN) -> "Analyzer":
         """The same checkpoint, with BLIP writing the caption or CLIP giving the θ that is shown."""
@@ -75,7 +76,7 @@ class Analyzer:
         inspection = self._inspect(post)
         batch, fitted = inspection.batch, self.model.fitted
         output = self.model.network(batch)
-        p_fake = float(self.model.calibrated_logit(batch, output, inspection.familiarity).sigmoid())
+        p_fake = float(self.model.calibrated_logit(batch, output, inspection.resemblance).sigmoid())
         emotions = self._emotions(inspection, output)
         theta, theta_model, fit = self._theta(inspection)
         mismatch = ["The image looks unrelated to the text."] if fit and fit.unrelated else []
@@ -84,7 +85,7 @@ class Analyzer:
             verdict=verdict_for(p_fake, fitted.decisive),
             p_fake=p_fake,
             decisive=fitted.decisive,
-            familiarity=float(inspection.familiarity),
+            familiarity=float(inspection.resemblance.trust(self.model.familiarity.reliability)),
             caption=inspection.image.caption if inspection.image else None,
             caption_model=captioner if inspection.image else None,
             theta=theta,
@@ -95,6 +96,7 @@ class Analyzer:
                 emotion_prior(emotions.overall, fitted.alpha, fitted.beta),
                 fitted.alpha,
                 fitted.beta,
+                self.model.config.network.text_share,
             ),
             notices=inspection.notices + mismatch,
         )
@@ -122,24 +124,24 @@ class Analyzer:
             caption=image.caption_tokens if image else None,
             comments=self._read_comments(post, notices),
         )
-        familiarity = model.familiarity_of(evidence)
-        if familiarity < UNFAMILIAR:
+        resemblance, reliability = model.resemblance(evidence), model.familiarity.reliability
+        if resemblance.trust(reliability) < UNFAMILIAR:
             notices.append(
-                "This text is unlike the posts on which SEER has proved reliable, so its "
-                "probability was pulled toward 50%."
+                f"This text {resemblance.doubt(reliability)}, so its probability was pulled "
+                "toward the base rate."
             )
         batch = model.tune(model.collate([evidence]))
-        return Inspection(text, image, evidence, batch, familiarity, notices)
+        return Inspection(text, image, evidence, batch, resemblance, notices)
 
     def _read(self, original: str, notices: list[str]) -> ReadText | None:
-        reading = read(original)
+        reading = self.model.read(original)
         if not reading.text:
             return None
         text = self.model.within_limit(reading.text)
         if len(text) < len(reading.text):
             _, end = reading.original_span(0, len(text))
             notices.append(f"Only the first {end:,} of {len(original):,} characters were read.")
-        (features,) = self.model.encoders.encode_texts([text])
+        features = self.model.encoders.encode_post(text)
         return ReadText(reading, text, self.model.words(text), features)
 
     def _read_comments(self, post: Post, notices: list[str]) -> CommentEvidence | None:
@@ -169,7 +171,8 @@ class Analyzer:
                 caption = self.model.captioner.describe(
                     summary, self.model.fitted.caption_threshold
                 )
-            seen = SeenImage(image, features, caption, encoders.text.encode([caption])[0])
+            (tokens,) = encoders.text.encode([self.model.readable(caption)])
+            seen = SeenImage(image, features, caption, tokens)
             with self._seen_lock:
                 self._seen[key] = seen
         return seen

@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 from pathlib import Path
+from typing import Any
 
 import safetensors.torch
 from huggingface_hub import snapshot_download
@@ -13,10 +14,11 @@ from torch import Tensor
 
 from seer_core.config import ModelConfig, first_problem
 from seer_core.errors import CheckpointError
+from seer_core.files import replacing
 from seer_core.pretrained import fetching
 
-FORMAT_VERSION = 1
-CONFIG, WEIGHTS = "config.json", "model.safetensors"
+FORMAT_VERSION = 2
+CONFIG, WEIGHTS, METRICS = "config.json", "model.safetensors", "metrics.json"
 
 _PACKAGE = Path(__file__).parent
 # A wheel holds the checkpoints inside the package; a clone holds them beside it.
@@ -49,10 +51,10 @@ def load(folder: Path) -> tuple[ModelConfig, dict[str, Tensor]]:
         raise CheckpointError(f"{folder / CONFIG} is damaged: {error}.") from error
     if not isinstance(stored, dict) or "seer_format" not in stored:
         raise CheckpointError(f"{folder} holds some other model, not a SEER checkpoint.")
-    if (version := stored.pop("seer_format")) != FORMAT_VERSION:
+    if (version := stored.pop("seer_format")) not in (1, FORMAT_VERSION):
         raise CheckpointError(
-            f"{folder} has checkpoint format {version}, and this release reads format "
-            f"{FORMAT_VERSION}. Upgrade SEER."
+            f"{folder} has checkpoint format {version}, and this release reads formats "
+            f"up to {FORMAT_VERSION}. Upgrade SEER."
         )
     weights = (folder / WEIGHTS).read_bytes()
     if stored.pop("weights_sha256", None) != hashlib.sha256(weights).hexdigest():
@@ -60,9 +62,37 @@ def load(folder: Path) -> tuple[ModelConfig, dict[str, Tensor]]:
             f"{folder / WEIGHTS} is damaged or belongs to another checkpoint. Copy it again."
         )
     try:
-        return ModelConfig.model_validate(stored), safetensors.torch.load(weights)
+        config = ModelConfig.model_validate(_from_format_1(stored) if version == 1 else stored)
     except ValidationError as error:
         raise CheckpointError(f"{folder / CONFIG} is damaged at {first_problem(error)}.") from error
+    except (KeyError, TypeError, ValueError) as error:
+        raise CheckpointError(f"{folder / CONFIG} is damaged at fitted.blend.") from error
+    return config, safetensors.torch.load(weights)
+
+
+def _from_format_1(stored: dict[str, Any]) -> dict[str, Any]:
+    """It had one blend for all tables and no probes, and read identity words as written."""
+    with_text, without_text, wording, comments = stored["fitted"]["blend"]
+    blend = [(with_text, wording, comments, 0, 0, 0)] * len(stored["trained_on"])
+    blend.append((without_text, 0, comments, 0, 0, 0))
+    fitted = stored["fitted"] | {"blend": blend}
+    return stored | {"fitted": fitted, "neutral_identity": False, "picture_probe": False}
+
+
+def fingerprint(folder: Path) -> str:
+    """Names one checkpoint: its config holds the hash of its weights."""
+    stored = json.dumps(json.loads((folder / CONFIG).read_bytes()), sort_keys=True)
+    return hashlib.sha256(stored.encode()).hexdigest()[:12]
+
+
+def load_metrics(folder: Path) -> dict[str, Any]:
+    """Empty unless the folder's metrics file was measured on this very checkpoint."""
+    try:
+        metrics = json.loads((folder / METRICS).read_bytes())
+    except (OSError, ValueError):
+        return {}
+    measured_on = isinstance(metrics, dict) and metrics.get("checkpoint")
+    return metrics if measured_on == fingerprint(folder) else {}
 
 
 def save(folder: Path, config: ModelConfig, state: dict[str, Tensor]) -> None:
@@ -71,7 +101,6 @@ def save(folder: Path, config: ModelConfig, state: dict[str, Tensor]) -> None:
     text = json.dumps(stored | config.model_dump(), indent=1, ensure_ascii=False) + "\n"
     folder.mkdir(parents=True, exist_ok=True)
     # Both files are whole before either replaces an earlier checkpoint's.
-    for name, content in ((WEIGHTS, weights), (CONFIG, text.encode())):
-        (folder / f"{name}.part").write_bytes(content)
-    for name in (WEIGHTS, CONFIG):
-        (folder / f"{name}.part").replace(folder / name)
+    with replacing(folder / CONFIG) as config_file, replacing(folder / WEIGHTS) as weights_file:
+        weights_file.write_bytes(weights)
+        config_file.write_bytes(text.encode())

@@ -6,6 +6,8 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from seer_core.offers import CAPTIONERS, CLIP
 
+OPINIONS = ("network", "wording", "comments", "chinese", "picture", "new story")
+
 
 class Settings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
@@ -23,6 +25,8 @@ class EncoderConfig(Settings):
     segmenter: str | None = None
     clip: str | None = None
     captioner: str | None = None
+    chinese: str | None = Field(default=None, description="a second BERT, for Chinese text")
+    chinese_layers: int = Field(default=8, gt=0, description="how many of its layers are run")
 
 
 class NetworkConfig(Settings):
@@ -46,9 +50,8 @@ class Fitted(Settings):
 
     alpha: float = Field(default=0.5, gt=0, lt=1)
     beta: float = Field(default=0.5, gt=0, lt=1)
-    blend: tuple[float, float, float, float] = Field(
-        default=(1, 1, 0, 0),
-        description="network with text, without text; wording of text, of comments",
+    blend: list[tuple[float, float, float, float, float, float]] = Field(
+        default=[], description="weights of OPINIONS for each table, then for posts without text"
     )
     decisive: float = Field(default=1.0, ge=0.5, le=1, description="least confidence for a verdict")
     caption_threshold: float = Field(default=1.0, ge=0, le=1)
@@ -60,6 +63,8 @@ class ModelConfig(Settings):
     preset: str
     encoders: EncoderConfig
     network: NetworkConfig = NetworkConfig()
+    neutral_identity: bool = Field(default=True, description="see identity.py")
+    picture_probe: bool = True
     trained_on: list[str] = []
     fitted: Fitted = Fitted()
 
@@ -78,6 +83,7 @@ PRESETS = {
             tuned_layers=4,
             objects="facebook/dinov2-small",
             object_family="dinov2",
+            chinese="google-bert/bert-base-chinese",
         ),
     ),
     "paper": ModelConfig(

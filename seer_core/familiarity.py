@@ -5,6 +5,9 @@ says which table the text is written like, and distance is then judged by that t
 Each table counts for as much as its validation posts bear out.
 """
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -25,6 +28,32 @@ def style_and_topic(tokens: Tokens) -> tuple[Tensor, Tensor]:
     lower = Stream(tokens.lower.float(), tokens.mask).mean()
     style = torch.cat([topic, lower, tokens.mask.sum(-1, keepdim=True).log()])
     return style, functional.normalize(topic, dim=-1)
+
+
+class Resemblance(NamedTuple):
+    """Any leading dimensions are a batch."""
+
+    shares: Tensor  # (tables,): which table the text is written like; all 0 without text
+    typicality: Tensor  # 1 for a text that is typical of those tables, 0 for an alien one
+    substance: Tensor  # 1 for a text long enough to state a claim
+
+    @staticmethod
+    def stack(each: Sequence["Resemblance"]) -> "Resemblance":
+        return Resemblance(*map(torch.stack, zip(*each, strict=True)))
+
+    def trust(self, reliability: Tensor) -> Tensor:
+        """From LEAST_TRUST, where SEER has no basis, to 1. A post without text gets 1."""
+        earned = self.shares @ reliability * self.typicality * self.substance
+        return (LEAST_TRUST + (1 - LEAST_TRUST) * earned).where(self.shares.sum(-1) > 0, 1)
+
+    def doubt(self, reliability: Tensor) -> str:
+        """The main cause of low trust."""
+        causes = {
+            "is unlike the posts that SEER learned from": self.typicality,
+            "is of a kind on which SEER has not proved reliable": self.shares @ reliability,
+            "is too short to judge": self.substance,
+        }
+        return min(causes, key=lambda cause: float(causes[cause]))
 
 
 class Familiarity(nn.Module):
@@ -49,19 +78,10 @@ class Familiarity(nn.Module):
         offsets = topic[..., None, :] - self.centres
         return torch.einsum("...ti,tio->...to", offsets, self.whitening).norm(dim=-1)
 
-    def resemblance(self, tokens: Tokens) -> Tensor:
-        """(tables,): sums to 1 for a text that is typical of them, and to 0 for an alien one."""
+    def forward(self, tokens: Tokens) -> Resemblance:
         style, topic = style_and_topic(tokens)
         shares = self.which_table(self.standardise(style)).softmax(-1)
         within = (self.alien - self.distances(topic)) / (self.alien - self.typical).clamp(min=1e-3)
         typicality = (shares @ within.clamp(0, 1) - NO_TRUST) / (FULL_TRUST - NO_TRUST)
         substance = ((tokens.mask.sum() - 2) / CLAIM_TOKENS).clamp(max=1)
-        return shares * typicality.clamp(0, 1) * substance
-
-    def forward(self, tokens: Tokens) -> Tensor:
-        return trust(self.resemblance(tokens), self.reliability)
-
-
-def trust(resemblance: Tensor, reliability: Tensor) -> Tensor:
-    """From LEAST_TRUST, where SEER has no basis, to 1."""
-    return LEAST_TRUST + (1 - LEAST_TRUST) * (resemblance @ reliability)
+        return Resemblance(shares, typicality.clamp(0, 1), substance)

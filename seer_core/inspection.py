@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from PIL import Image
-from torch import Tensor
 
 from seer_core.encoders.frozen import TextFeatures
 from seer_core.encoders.image import ImageFeatures
+from seer_core.familiarity import Resemblance
 from seer_core.model import Words
 from seer_core.network.batch import Batch, Evidence, Tokens
 from seer_core.reading import Reading
@@ -33,5 +33,5 @@ class Inspection:
     image: SeenImage | None
     evidence: Evidence
     batch: Batch  # of this one post, already through the tuned layers
-    familiarity: Tensor
+    resemblance: Resemblance
     notices: list[str]

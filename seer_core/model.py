@@ -11,6 +11,7 @@ import torch
 from torch import Tensor, nn
 
 from seer_core import checkpoint
+from seer_core.blend import blended_logit, opinions
 from seer_core.config import Fitted, ModelConfig
 from seer_core.emotion.cues import word_cues
 from seer_core.emotion.text import (
@@ -22,10 +23,12 @@ from seer_core.emotion.text import (
 from seer_core.emotion.visual import VISUAL_EMOTION_WIDTH, VisualEmotionExtractor
 from seer_core.encoders.aligner import Aligner
 from seer_core.encoders.captioner import GroundedCaptioner
+from seer_core.encoders.chinese import summary as chinese_summary
 from seer_core.encoders.frozen import FrozenEncoders, TextFeatures
 from seer_core.encoders.image import ImageFeatures
 from seer_core.errors import CheckpointError
-from seer_core.familiarity import Familiarity
+from seer_core.familiarity import Familiarity, Resemblance
+from seer_core.identity import neutralise
 from seer_core.network.batch import (
     Batch,
     CommentEvidence,
@@ -36,7 +39,8 @@ from seer_core.network.batch import (
     collate,
 )
 from seer_core.network.seer import Output, Seer
-from seer_core.reading import read, word_spans
+from seer_core.probe import Probe
+from seer_core.reading import Reading, read, word_spans
 from seer_core.wording import Wording
 
 # The training threads are this long; the maximum of eq. 13 would drift upward over more.
@@ -65,6 +69,8 @@ class Model(nn.Module):
         self.visual_emotion = VisualEmotionExtractor(image.area_width, image.pooled_width)
         self.text_emotion = TextEmotionClassifier(text.width)
         self.text_wording, self.comment_wording = Wording(), Wording()
+        self.chinese_probe = Probe(2 * encoders.chinese.width) if encoders.chinese else None
+        self.picture_probe = Probe(image.pooled_width) if config.picture_probe else None
         self.widths = Widths(
             text=text.width,
             regions=image.swin.width,
@@ -88,6 +94,8 @@ class Model(nn.Module):
                 f"The weights in {folder} do not fit the network and encoders that its "
                 f"{checkpoint.CONFIG} names."
             ) from error
+        if len(config.fitted.blend) != len(config.trained_on) + 1:
+            raise CheckpointError(f"{folder / checkpoint.CONFIG} is damaged at fitted.blend.")
         return model.requires_grad_(False)
 
     @property
@@ -98,6 +106,14 @@ class Model(nn.Module):
         """Keep values that training has estimated."""
         fitted = Fitted.model_validate(self.fitted.model_dump() | values)
         self.config = self.config.model_copy(update={"fitted": fitted})
+
+    def read(self, original: str) -> Reading:
+        reading = read(original)
+        return neutralise(reading) if self.config.neutral_identity else reading
+
+    def readable(self, original: str) -> str:
+        """All that this model reads of a text."""
+        return self.within_limit(self.read(original).text)
 
     def within_limit(self, text: str) -> str:
         """The start of `text` that the encoder reads. Nothing else reads further."""
@@ -110,8 +126,8 @@ class Model(nn.Module):
         stretches = [
             comments[i * count // shares : (i + 1) * count // shares] for i in range(shares)
         ]
-        firsts = [next(filter(None, (read(c).text for c in stretch)), "") for stretch in stretches]
-        return [self.within_limit(text) for text in firsts if text]
+        firsts = [next(filter(None, map(self.readable, stretch)), "") for stretch in stretches]
+        return [text for text in firsts if text]
 
     def words(self, text: str) -> Words:
         spans = word_spans(text)
@@ -138,15 +154,20 @@ class Model(nn.Module):
             words.vader * weights.mean(-1, keepdim=True),
             weights @ words.cues,
         )
-        return TextEvidence(
-            features.tokens, self.embed_text(features), emotion, weights @ words.wording
-        )
+        wording = weights @ words.wording
+        chinese = torch.zeros_like(wording)
+        if self.chinese_probe and features.chinese:
+            chinese = self.chinese_probe(chinese_summary(features.chinese))
+        return TextEvidence(features.tokens, self.embed_text(features), emotion, wording, chinese)
 
     def image_evidence(self, features: ImageFeatures) -> ImageEvidence:
         summary = self.encoders.image.summarise(features)
         aligned = self.aligner.embed_image(summary) if self.aligner else features.clip
         assert aligned is not None
-        return ImageEvidence(features.regions, aligned.float(), self.visual_emotion(summary))
+        probe, pooled = self.picture_probe, summary.pooled
+        picture = probe(pooled) if probe else torch.zeros(pooled.shape[:-1])
+        emotion = self.visual_emotion(summary)
+        return ImageEvidence(features.regions, aligned.float(), emotion, picture)
 
     def comment_evidence(self, comments: Sequence[str], sentences: Tensor) -> CommentEvidence:
         """`sentences` holds each comment's mean token state."""
@@ -158,8 +179,10 @@ class Model(nn.Module):
         )
         return CommentEvidence(emotions, self.comment_wording(" ".join(comments)).sum())
 
-    def familiarity_of(self, post: Evidence) -> Tensor:
-        return self.familiarity(post.text.tokens) if post.text else torch.ones(())
+    def resemblance(self, post: Evidence) -> Resemblance:
+        if post.text:
+            return self.familiarity(post.text.tokens)
+        return Resemblance(torch.zeros(len(self.config.trained_on)), torch.ones(()), torch.ones(()))
 
     def collate(self, posts: Sequence[Evidence]) -> Batch:
         return collate(posts, self.widths)
@@ -171,20 +194,10 @@ class Model(nn.Module):
     def forward(self, batch: Batch) -> Output:
         return self.network(self.tune(batch))
 
-    def opinions(self, batch: Batch, output: Output) -> Tensor:
-        """(batch, 4): the log-odds that calibration weighs, each 0 where it does not apply."""
-        has_text, *_, has_comments = batch.present.unbind(-1)
-        columns = [
-            output.logit * has_text,
-            output.logit * (1 - has_text),
-            batch.text_wording * has_text,
-            batch.comment_wording * has_comments,
-        ]
-        return torch.stack(columns, -1)
+    def blend(self, opinions: Tensor, resemblance: Resemblance) -> Tensor:
+        """The log-odds of fake that users see."""
+        weights = torch.tensor(self.fitted.blend)
+        return blended_logit(opinions, resemblance, weights, self.familiarity.reliability)
 
-    def blend(self, opinions: Tensor, familiarity: Tensor) -> Tensor:
-        """The log-odds of fake that users see, shrunk toward even odds for an unfamiliar post."""
-        return familiarity * (opinions @ torch.tensor(self.fitted.blend))
-
-    def calibrated_logit(self, batch: Batch, output: Output, familiarity: Tensor) -> Tensor:
-        return self.blend(self.opinions(batch, output), familiarity)
+    def calibrated_logit(self, batch: Batch, output: Output, resemblance: Resemblance) -> Tensor:
+        return self.blend(opinions(batch, output.logit), resemblance)

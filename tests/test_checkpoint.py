@@ -4,7 +4,7 @@ import shutil
 import pytest
 import torch
 
-from seer_core import Analyzer, CheckpointError, checkpoint
+from seer_core import Analyzer, CheckpointError, Post, checkpoint
 
 
 @pytest.fixture
@@ -27,9 +27,10 @@ def test_the_shipped_weights_are_half_precision_and_under_60_mb():
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda stored: stored.update(seer_format=2), "format 2"),
+        (lambda stored: stored.update(seer_format=99), "format 99"),
         (lambda stored: stored.pop("seer_format"), "some other model"),
         (lambda stored: stored["fitted"].update(alpha=3), "fitted.alpha"),
+        (lambda stored: stored["fitted"]["blend"].pop(), "fitted.blend"),
         (lambda stored: stored["network"].update(experts=4), "do not fit"),
     ],
 )
@@ -52,3 +53,35 @@ def test_a_damaged_or_missing_file_is_named(copy, name):
 def test_a_mistyped_path_is_named(tmp_path):
     with pytest.raises(CheckpointError, match="neither a folder nor"):
         Analyzer.load(tmp_path / "absent")
+
+
+def test_figures_of_another_checkpoint_are_not_shown(copy):
+    assert "verdict" in checkpoint.load_metrics(copy)
+    edit(copy, lambda stored: stored["fitted"].update(decisive=0.9))
+    assert checkpoint.load_metrics(copy) == {}
+
+
+def test_format_1_opens_with_its_own_blend_and_reading(copy, photo):
+    config, state = checkpoint.load(copy)
+    checkpoint.save(copy, config, {k: v for k, v in state.items() if "probe" not in k})
+
+    def as_format_1(stored):
+        stored.update(seer_format=1)
+        stored["fitted"]["blend"] = [0.9, 0.5, 0.7, 0.8]
+        del stored["neutral_identity"], stored["picture_probe"]
+        del stored["encoders"]["chinese"], stored["encoders"]["chinese_layers"]
+
+    edit(copy, as_format_1)
+    analyzer = Analyzer.load(copy)
+    model, text = analyzer.model, "Police say a French woman has left the cafe unharmed"
+    assert model.readable(text) == text
+    for post, weights in (
+        (Post(text, photo("coffee.png"), ["hoax"]), (0.9, 0.7, 0.8)),
+        (Post(None, photo("coffee.png"), ["hoax"]), (0.5, 0, 0.8)),
+    ):
+        batch, report = analyzer._inspect(post).batch, analyzer.analyze(post)
+        opinions = torch.cat(
+            [model.network(batch).logit, batch.text_wording, batch.comment_wording]
+        )
+        expected = (report.familiarity * opinions @ torch.tensor(weights)).sigmoid()
+        assert report.p_fake == pytest.approx(float(expected), abs=1e-5)

@@ -69,6 +69,25 @@ class Features:
             for r in self._text_records("tokens", texts, keep)
         ]
 
+    def posts(self, texts: Sequence[str]) -> list[TextFeatures]:
+        """As `FrozenEncoders.encode_post` gives them."""
+        chinese = [text for text in texts if self.encoders.reads_as_chinese(text)]
+        second = dict(zip(chinese, self.chinese(chinese), strict=True)) if chinese else {}
+        return [
+            features._replace(chinese=second.get(text))
+            for text, features in zip(texts, self.texts(texts), strict=True)
+        ]
+
+    def chinese(self, texts: Sequence[str]) -> list[Tokens]:
+        encoder, config = self.encoders.chinese, self.encoders.config
+        assert encoder is not None
+        records = self._by_length(
+            f"chinese {config.chinese} {config.max_tokens} {config.chinese_layers}",
+            texts,
+            lambda batch: [_record({"states": each.states}) for each in encoder.encode(batch)],
+        )
+        return [Tokens(r["states"], r["states"], torch.ones(len(r["states"]))) for r in records]
+
     def sentences(self, texts: Sequence[str]) -> Tensor:
         """Mean states only, for texts whose tokens nothing reads."""
         records = self._text_records("means", texts, lambda f: _record({"mean": f.tokens.mean()}))
@@ -77,16 +96,19 @@ class Features:
     def _text_records(
         self, kind: str, texts: Sequence[str], keep: Callable[[TextFeatures], Record]
     ) -> list[Record]:
-        def compute(batch: list[str]) -> list[Record]:
-            with mixed_precision(self.encoders.device):
-                encoded = self.encoders.encode_texts(batch)
-            return [keep(features) for features in encoded]
-
         config = self.encoders.config
         names = (kind, config.text, str(config.max_tokens), str(config.tuned_layers), config.clip)
-        # Texts of like length share a batch, so little work goes on padding.
+        return self._by_length(
+            _joined(names), texts, lambda batch: [*map(keep, self.encoders.encode_texts(batch))]
+        )
+
+    def _by_length(
+        self, encoder: str, texts: Sequence[str], compute: Callable[[list[str]], list[Record]]
+    ) -> list[Record]:
+        """Texts of like length share a batch, so little work goes on padding."""
         ordered = sorted(set(texts), key=lambda text: (len(text.encode()), text))
-        records = self.cache.fetch(_joined(names), ordered, str.encode, compute, TEXT_BATCH)
+        with mixed_precision(self.encoders.device):
+            records = self.cache.fetch(encoder, ordered, str.encode, compute, TEXT_BATCH)
         found = dict(zip(ordered, records, strict=True))
         return [found[text] for text in texts]
 

@@ -20,13 +20,14 @@ from training.stages.aligner import train_aligner
 from training.stages.calibration import calibrate
 from training.stages.captioner import train_captioner
 from training.stages.experts import train_experts
-from training.stages.familiarity import train_familiarity
+from training.stages.familiarity import CAPTIONS, kinds_of_text, train_familiarity
 from training.stages.network import train_network
+from training.stages.probes import train_probes
 from training.stages.spread import measure_spread
 from training.stages.text_emotion import train_text_emotion
 from training.stages.visual_emotion import train_visual_emotion
 from training.stages.wording import train_wording
-from training.tables import Data, by_table
+from training.tables import Data
 
 
 class Stage(NamedTuple):
@@ -61,6 +62,7 @@ def stages(epochs: int) -> dict[str, Stage]:
         "visual-emotion": Stage(train_visual_emotion, ("visual_emotion",)),
         "network": Stage(partial(train_network, epochs=epochs), ("network", "tuned_layers")),
         "wording": Stage(train_wording, ("text_wording", "comment_wording")),
+        "probes": Stage(train_probes, ("chinese_probe", "picture_probe")),
         "familiarity": Stage(train_familiarity, ("familiarity",)),
         "calibration": Stage(calibrate),
     }
@@ -81,9 +83,9 @@ def train(
     if start and redo_from not in plan:
         raise InputError(f"--redo-from takes one of: {', '.join(plan)}.")
     done = list(plan)[: list(plan).index(redo_from)] if redo_from else []
-    tables = sorted(by_table(train_and_val(data.posts, "labelled posts (posts/*.csv)")[0]))
+    tables = kinds_of_text(train_and_val(data.posts, "labelled posts (posts/*.csv)")[0])
     config, earlier = checkpoint.load(start) if start else (config, {})
-    if "network" in done and config.trained_on != tables:
+    if "network" in done and {*config.trained_on, CAPTIONS} != set(tables):
         raise InputError(f"{start} was trained on other tables: {', '.join(config.trained_on)}.")
 
     encoders = FrozenEncoders(config.encoders)

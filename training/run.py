@@ -7,10 +7,15 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
+from seer_core.blend import opinions
+from seer_core.checkpoint import locate
+from seer_core.config import OPINIONS
+from seer_core.encoders.frozen import TextFeatures
 from seer_core.encoders.image import ImageSummary
 from seer_core.errors import InputError
+from seer_core.familiarity import Resemblance
 from seer_core.model import Model
-from seer_core.network.batch import Evidence
+from seer_core.network.batch import Batch, Evidence
 from training.features import Features
 from training.loop import batches_by_length
 from training.tables import AnyRow, Data, PostRow, in_split
@@ -29,6 +34,11 @@ class Run:
     data: Data
     features: Features
 
+    @staticmethod
+    def open(checkpoint: str | None, data: Data, cache: Path) -> "Run":
+        model = Model.load(locate(checkpoint))
+        return Run(model, data, Features(model.encoders, cache))
+
     def captions(self, paths: Sequence[Path]) -> list[str]:
         """What the checkpoint's own captioner writes."""
         if self.model.captioner is None:
@@ -37,8 +47,12 @@ class Run:
         summaries = zip(*self.features.summaries(paths), strict=True)
         return [self.model.captioner.describe(ImageSummary(*row), threshold) for row in summaries]
 
+    def texts(self, texts: Sequence[str]) -> list[TextFeatures]:
+        """The features of what the model reads of each text."""
+        return self.features.texts([self.model.readable(text) for text in texts])
+
     def text_embeddings(self, texts: Sequence[str]) -> Tensor:
-        return torch.stack([self.model.embed_text(each) for each in self.features.texts(texts)])
+        return torch.stack([self.model.embed_text(each) for each in self.texts(texts)])
 
     def image_embeddings(self, paths: Sequence[Path]) -> Tensor:
         if self.model.aligner:
@@ -51,15 +65,15 @@ class Run:
         """As `Analyzer` builds it, from cached features."""
         model, features = self.model, self.features
         texts = sorted({row.text for row in rows if row.text})
-        within = [model.within_limit(text) for text in texts]
+        within = [model.readable(text) for text in texts]
         by_text = {
             text: model.text_evidence(model.words(read), encoded)
-            for text, read, encoded in zip(texts, within, features.texts(within), strict=True)
+            for text, read, encoded in zip(texts, within, features.posts(within), strict=True)
         }
 
         paths = sorted({row.image for row in rows if row.image})
         by_image = dict(zip(paths, map(model.image_evidence, features.images(paths)), strict=True))
-        captions = [each.tokens for each in features.texts(self.captions(paths))] if paths else []
+        captions = [each.tokens for each in self.texts(self.captions(paths))] if paths else []
         caption_of = dict(zip(paths, captions, strict=True))
 
         threads = {row.comments: model.readable_comments(row.comments) for row in rows}
@@ -83,21 +97,27 @@ class Run:
         ]
 
     def opinions(self, posts: Sequence[Evidence]) -> Tensor:
-        """`Model.opinions` of each post, in order."""
-        opinions = torch.zeros(len(posts), len(self.model.fitted.blend))
+        """`blend.opinions` of each post, in order."""
+        found = torch.zeros(len(posts), len(OPINIONS))
         device = next(self.model.network.parameters()).device
         for indices in batches_by_length([work(post) for post in posts], 32):
             batch = self.model.collate([posts[index] for index in indices]).to(device)
-            opinions[indices] = self.model.opinions(batch, self.model(batch)).cpu()
-        return opinions
+            found[indices] = opinions(batch, self.network_logit(batch)).cpu()
+        return found
 
-    def familiarity(self, posts: Sequence[Evidence]) -> Tensor:
-        return torch.stack([self.model.familiarity_of(post) for post in posts])
+    def network_logit(self, batch: Batch) -> Tensor:
+        return self.model(batch).logit
+
+    def resemblance(self, posts: Sequence[Evidence]) -> Resemblance:
+        return Resemblance.stack([self.model.resemblance(post) for post in posts])
+
+    def logits(self, posts: Sequence[Evidence]) -> Tensor:
+        """The log-odds of fake that users would see."""
+        return self.model.blend(self.opinions(posts), self.resemblance(posts))
 
 
 def network_logits(opinions: Tensor) -> Tensor:
-    """The network's own log-odds, which stand in one of two columns: with text, or without."""
-    return opinions[:, :2].sum(1)
+    return opinions[:, OPINIONS.index("network")]
 
 
 def work(post: Evidence) -> int:

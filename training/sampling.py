@@ -3,10 +3,12 @@
 import random
 from collections import Counter
 from collections.abc import Sequence
+from itertools import compress
 
 import torch
 from torch import Tensor
 
+from training.stories import retellings
 from training.tables import Data, PostRow, in_split
 
 # A table of n groups gives sqrt(n * TYPICAL_GROUPS) posts an epoch: small tables are repeated
@@ -32,9 +34,19 @@ def group_weights(rows: Sequence[PostRow]) -> Tensor:
     return torch.tensor([1 / sizes[row.table, row.group] for row in rows])
 
 
-def expected_draws(rows: Sequence[PostRow]) -> Tensor:
+def story_weights(rows: Sequence[PostRow]) -> Tensor:
+    """Group weights, lowered further so that n retellings of a story count as the root of n."""
+    weights = group_weights(rows)
+    for mask in table_masks(rows).values():
+        texts = [row.text for row in compress(rows, mask.tolist())]
+        told = torch.from_numpy(retellings(texts, texts)).clamp(min=1)
+        weights[mask] = weights[mask].minimum(told.rsqrt())
+    return weights
+
+
+def expected_draws(rows: Sequence[PostRow], weights: Tensor | None = None) -> Tensor:
     """Draws per epoch. Each table is half fake, so knowing the table gives no hint."""
-    draws = group_weights(rows)
+    draws = group_weights(rows) if weights is None else weights.clone()
     for real, fake in label_masks(rows):
         groups = float(draws[real | fake].sum())
         quota = min((groups * TYPICAL_GROUPS) ** 0.5, MOST_DRAWS, groups * MOST_REPEATS)

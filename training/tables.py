@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from math import nan
+from operator import itemgetter
 from pathlib import Path
 from typing import TypeVar
 
@@ -115,7 +116,9 @@ class Data:
 
     def __init__(self, folder: Path, post_tables: Sequence[str] = ()) -> None:
         chosen = [folder / "posts" / f"{name}.csv" for name in post_tables]
-        self.posts = [row for file in chosen or _tables(folder / "posts") for row in _posts(file)]
+        self.posts = [
+            row for file in chosen or _tables(folder / "posts") for row in read_posts(file)
+        ]
         self.sentiment: list[SentimentRow] = []
         self.affect: list[AffectRow] = []
         self.image_emotion: list[ImageEmotionRow] = []
@@ -183,8 +186,8 @@ def _thinned(rows: list[AnyRow], key: Callable[[AnyRow], Key], most: int) -> lis
     ]
 
 
-def _posts(file: Path) -> list[PostRow]:
-    rows = _cells(file, "label")
+def read_posts(file: Path, label: Callable[[Cells], str] = itemgetter("label")) -> list[PostRow]:
+    rows = [row | {"label": label(row)} for row in _cells(file, "label")]
     _check_values(file, rows, "label", ("real", "fake", ""))
     posts = [
         PostRow(

@@ -3,6 +3,7 @@
 import torch
 from torch import Tensor, nn
 
+from seer_core.network.batch import Batch
 from seer_core.network.layers import Stream
 
 
@@ -21,17 +22,11 @@ class DualEmotion(nn.Module):
         )
         self.text_share_logit = nn.Parameter(torch.zeros(1))
 
-    def forward(
-        self,
-        text: Tensor,
-        image: Tensor,
-        comments: Stream,
-        has_text: Tensor,
-        has_image: Tensor,
-        has_comments: Tensor,
-    ) -> Tensor:
-        """Eq. 16: [publisher; social; gap; visual]. The `has_` flags are (batch, 1)."""
-        visual = self.align(image) * has_image  # eq. 9
+    def forward(self, batch: Batch) -> Tensor:
+        """Eq. 16: [publisher; social; gap; visual]."""
+        has_text, has_image, *_, has_comments = batch.present.split(1, -1)
+        text, comments = batch.text_emotion, Stream(batch.comment_emotions, batch.comment_mask)
+        visual = self.align(batch.image_emotion) * has_image  # eq. 9
         text_share = has_text * (1 - has_image * (1 - self.text_share_logit.sigmoid()))
         publisher = text_share * text + (1 - text_share) * visual  # eq. 10
         social = torch.cat(social_emotion(comments), -1) * has_comments

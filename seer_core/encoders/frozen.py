@@ -8,6 +8,7 @@ from torch import Tensor
 
 from seer_core.config import EncoderConfig
 from seer_core.encoders.blip import Blip
+from seer_core.encoders.chinese import is_chinese
 from seer_core.encoders.clip import Clip
 from seer_core.encoders.image import ImageEncoder
 from seer_core.encoders.text import TextEncoder
@@ -17,6 +18,7 @@ from seer_core.network.batch import Tokens
 class TextFeatures(NamedTuple):
     tokens: Tokens
     clip: Tensor | None = None
+    chinese: Tokens | None = None
 
 
 class FrozenEncoders:
@@ -27,8 +29,22 @@ class FrozenEncoders:
         self.device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
         self.clip = Clip(config.clip, self.device) if config.clip else None
         self.blip = Blip(config.captioner, self.device) if config.captioner else None
-        self.text = TextEncoder(config).to(self.device)
+        self.text = TextEncoder(config.text, config.max_tokens, config.tuned_layers).to(self.device)
+        self.chinese = None
+        if config.chinese:
+            self.chinese = TextEncoder(
+                config.chinese, config.max_tokens, depth=config.chinese_layers
+            ).to(self.device)
         self.image = ImageEncoder(config, self.clip, self.device)
+
+    def reads_as_chinese(self, text: str) -> bool:
+        return self.chinese is not None and is_chinese(text)
+
+    def encode_post(self, text: str) -> TextFeatures:
+        (features,) = self.encode_texts([text])
+        if self.chinese and self.reads_as_chinese(text):
+            return features._replace(chinese=self.chinese.encode([text])[0])
+        return features
 
     def encode_texts(self, texts: Sequence[str]) -> list[TextFeatures]:
         aligned = self.clip.embed_texts(texts) if self.clip else [None] * len(texts)

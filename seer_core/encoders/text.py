@@ -9,7 +9,6 @@ import transformers
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
-from seer_core.config import EncoderConfig
 from seer_core.network.batch import Tokens
 from seer_core.network.layers import attention_bias
 from seer_core.pretrained import fetching, load_frozen
@@ -47,18 +46,22 @@ class TunedLayers(nn.Module):
 
 
 class TextEncoder(nn.Module):
-    def __init__(self, config: EncoderConfig) -> None:
+    def __init__(
+        self, name: str, max_tokens: int, tuned_layers: int = 0, depth: int | None = None
+    ) -> None:
+        """With a `depth`, only that many of the BERT's layers are kept."""
         super().__init__()
-        self.bert = load_frozen(transformers.BertModel, config.text)
-        with fetching(config.text):
+        self.bert = load_frozen(transformers.BertModel, name)
+        self.bert.encoder.layer = self.bert.encoder.layer[:depth]
+        with fetching(name):
             self.tokenizer = transformers.AutoTokenizer.from_pretrained(
-                config.text, trust_remote_code=False
+                name, trust_remote_code=False
             ).backend_tokenizer
         self.tokenizer.no_padding()
-        self.tokenizer.enable_truncation(config.max_tokens)
-        self.max_tokens = config.max_tokens
+        self.tokenizer.enable_truncation(max_tokens)
+        self.max_tokens = max_tokens
         self.width: int = self.bert.config.hidden_size
-        self.split: int = self.bert.config.num_hidden_layers - config.tuned_layers
+        self.split: int = len(self.bert.encoder.layer) - tuned_layers
 
     def tuned_copy(self) -> TunedLayers:
         return TunedLayers(self.bert.encoder.layer[self.split :])

@@ -37,7 +37,7 @@ class Explainer:
         text, image = inspection.text, inspection.image
 
         def logit(changed: Batch) -> Tensor:
-            return model.calibrated_logit(changed, model.network(changed), inspection.familiarity)
+            return model.calibrated_logit(changed, model.network(changed), inspection.resemblance)
 
         sources = attribute_sources(logit, batch)
         return Explanation(

@@ -34,7 +34,10 @@ def attribute_cells(
             )
         )
         changed = batch.repeated(count)._replace(
-            regions=evidence.regions, image_aligned=evidence.aligned, image_emotion=evidence.emotion
+            regions=evidence.regions,
+            image_aligned=evidence.aligned,
+            image_emotion=evidence.emotion,
+            image_picture=evidence.picture,
         )
         return logit(changed)
 

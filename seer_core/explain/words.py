@@ -10,6 +10,7 @@ import torch
 from captum.attr import IntegratedGradients
 from torch import Tensor
 
+from seer_core.encoders.text import TextEncoder
 from seer_core.inspection import ReadText
 from seer_core.model import Model
 from seer_core.network.batch import Batch, Tokens
@@ -28,24 +29,37 @@ def token_ownership(offsets: list[tuple[int, int]], spans: list[tuple[int, int]]
     return overlap / overlap.sum(0).clamp(min=1)
 
 
+def fading(encoder: TextEncoder, text: ReadText) -> Callable[[Tensor], Tokens]:
+    """A function from (batch, words) weights to the encoder's states."""
+    pieces = encoder.tokenize(text.text)
+    ownership = token_ownership(pieces.offsets, text.words.spans)
+
+    def encode(weights: Tensor) -> Tokens:
+        mask = 1 - (1 - weights) @ ownership
+        return Tokens(*encoder(pieces.ids.expand(len(weights), -1), mask), mask)
+
+    return encode
+
+
 def attribute_words(
     model: Model, logit: Callable[[Batch], Tensor], batch: Batch, text: ReadText
 ) -> list[WordScore]:
-    pieces = model.encoders.text.tokenize(text.text)
-    ownership = token_ownership(pieces.offsets, text.words.spans)
+    encoders = model.encoders
+    encode = fading(encoders.text, text)
+    chinese = fading(encoders.chinese, text) if encoders.chinese and text.features.chinese else None
 
     def with_weights(weights: Tensor) -> Tensor:
-        mask = 1 - (1 - weights) @ ownership
-        lower, states = model.encoders.text(pieces.ids.expand(len(weights), -1), mask)
-        tokens = Tokens(lower, states, mask)
-        evidence = model.text_evidence(text.words, text.features._replace(tokens=tokens), weights)
+        tokens = encode(weights)
+        features = text.features._replace(tokens=tokens, chinese=chinese and chinese(weights))
+        evidence = model.text_evidence(text.words, features, weights)
         changed = batch.repeated(len(weights))._replace(
             text=tokens.lower,
             frozen_text=tokens.states,
-            text_mask=mask,
+            text_mask=tokens.mask,
             text_aligned=evidence.aligned.expand(len(weights), -1),
             text_emotion=evidence.emotion,
             text_wording=evidence.wording,
+            text_chinese=evidence.chinese,
         )
         return logit(model.tune(changed))
 

@@ -35,12 +35,14 @@ class TextEvidence(NamedTuple):
     aligned: Tensor  # w^c
     emotion: Tensor  # TE of the dual emotion paper
     wording: Tensor  # log-odds of fake from character n-grams
+    chinese: Tensor  # log-odds from the Chinese encoder; 0 in other languages
 
 
 class ImageEvidence(NamedTuple):
     regions: Tensor  # (49, regions)
     aligned: Tensor  # v^c
     emotion: Tensor  # valence, arousal and eight shares
+    picture: Tensor  # log-odds of fake from the pooled features
 
 
 class CommentEvidence(NamedTuple):
@@ -67,9 +69,11 @@ class Batch(NamedTuple):
     text_aligned: Tensor
     text_emotion: Tensor
     text_wording: Tensor
+    text_chinese: Tensor
     regions: Tensor
     image_aligned: Tensor
     image_emotion: Tensor
+    image_picture: Tensor
     caption: Tensor
     caption_mask: Tensor
     comment_emotions: Tensor
@@ -91,9 +95,11 @@ def pad_tokens(tokens: Sequence[Tokens]) -> Stream:
 def collate(posts: Sequence[Evidence], widths: Widths) -> Batch:
     zeros = torch.zeros
     no_tokens = Tokens(zeros(1, widths.text), zeros(1, widths.text), torch.ones(1))
-    no_text = TextEvidence(no_tokens, zeros(widths.aligned), zeros(widths.text_emotion), zeros(()))
+    no_text = TextEvidence(
+        no_tokens, zeros(widths.aligned), zeros(widths.text_emotion), zeros(()), zeros(())
+    )
     no_image = ImageEvidence(
-        zeros(0, widths.regions), zeros(widths.aligned), zeros(widths.visual_emotion)
+        zeros(0, widths.regions), zeros(widths.aligned), zeros(widths.visual_emotion), zeros(())
     )
     no_comments = CommentEvidence(zeros(1, widths.text_emotion), zeros(()))
 
@@ -111,9 +117,11 @@ def collate(posts: Sequence[Evidence], widths: Widths) -> Batch:
         text_aligned=torch.stack([text.aligned for text in texts]),
         text_emotion=torch.stack([text.emotion for text in texts]),
         text_wording=torch.stack([text.wording for text in texts]),
+        text_chinese=torch.stack([text.chinese for text in texts]),
         regions=_pad([image.regions for image in images]),
         image_aligned=torch.stack([image.aligned for image in images]),
         image_emotion=torch.stack([image.emotion for image in images]),
+        image_picture=torch.stack([image.picture for image in images]),
         caption=caption.states,
         caption_mask=caption.mask,
         comment_emotions=_pad([each.emotions for each in comments]),

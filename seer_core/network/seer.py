@@ -60,8 +60,11 @@ class Seer(nn.Module):
         self.merge_dual_emotion = mlp(self.dual_emotion.width, width, dropout)
         self.classify = nn.Sequential(nn.Dropout(dropout), nn.Linear(5 * width, 1))
 
+    def picture_tone_input(self, batch: Batch) -> Stream:
+        return Stream(batch.caption, batch.caption_mask)
+
     def forward(self, batch: Batch) -> Output:
-        has_text, has_image, has_caption, use_emotion, has_comments = batch.present.split(1, -1)
+        has_text, has_image, has_caption, use_emotion, _ = batch.present.split(1, -1)
         text = self.embed_text(batch.text, batch.text_mask * has_text)
         image = self.embed_image(batch.regions, has_image.expand(batch.regions.shape[:2]))
         caption = self.embed_caption(batch.caption, batch.caption_mask * has_caption)
@@ -69,20 +72,16 @@ class Seer(nn.Module):
 
         # The experts read frozen states: layers tuned on real and fake would blur tone.
         text_tone = self.text_experts(Stream(batch.frozen_text, batch.text_mask))
-        caption_tone = self.caption_experts(Stream(batch.caption, batch.caption_mask))
+        caption_tone = self.caption_experts(self.picture_tone_input(batch))
         weights = emotion_weights(self.text_share, has_text[:, 0], has_caption[:, 0])
         tones = torch.stack([text_tone.features, caption_tone.features], 1) * weights[..., None]
-        comments = Stream(batch.comment_emotions, batch.comment_mask)
-        dual_emotion = self.dual_emotion(
-            batch.text_emotion, batch.image_emotion, comments, has_text, has_image, has_comments
-        )
 
         m_all = [
             self.enhance_text(text, w_c),  # T_tra
             self.enhance_image(image, v_c),  # V_tra
             self.merge_emotion(tones.flatten(1)) * use_emotion,  # E
             self.fusion(text, image, caption, w_c, v_c),  # M_ter
-            self.merge_dual_emotion(dual_emotion) * use_emotion,
+            self.merge_dual_emotion(self.dual_emotion(batch)) * use_emotion,
         ]
         return Output(
             logit=self.classify(torch.cat(m_all, -1))[:, 0].float(),

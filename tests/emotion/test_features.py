@@ -6,7 +6,7 @@ from PIL import Image
 from seer_core.emotion.cues import PLUTCHIK, word_cues
 from seer_core.emotion.dual import DualEmotion
 from seer_core.emotion.low_level import SIDE, colour, gist, lbp_histogram, low_level_features
-from seer_core.network.layers import Stream
+from seer_core.network.batch import Evidence, Widths, collate
 
 LEXICON = {"joy": {"happy": 0.8, "开心": 0.5}}
 JOY = PLUTCHIK.index("joy")
@@ -31,9 +31,14 @@ def test_lexicon_scores_follow_negation_and_degree(words, score, graded):
 def test_dual_emotion_with_worked_values():
     dual = DualEmotion(text_width=1, visual_width=1)
     dual.align = torch.nn.Identity()
-    one = torch.ones(1, 1)
-    comments = Stream(torch.tensor([[[0.1], [0.5], [9]]]), torch.tensor([[1.0, 1, 0]]))
-    features = dual(0.8 * one, 0.4 * one, comments, one, one, one)
+    batch = collate([Evidence()], Widths(1, 1, 1, 1, 1))._replace(
+        present=torch.ones(1, 5),
+        text_emotion=torch.tensor([[0.8]]),
+        image_emotion=torch.tensor([[0.4]]),
+        comment_emotions=torch.tensor([[[0.1], [0.5], [9]]]),
+        comment_mask=torch.tensor([[1.0, 1, 0]]),
+    )
+    features = dual(batch)
     # Publisher; mean and maximum of comments; the two gaps; visual.
     assert features[0].tolist() == pytest.approx([0.6, 0.3, 0.5, 0.3, 0.1, 0.4])
 

@@ -34,8 +34,8 @@ def tokens(length):
 
 def post(length):
     return Evidence(
-        TextEvidence(tokens(length), torch.randn(6), torch.randn(5), torch.zeros(())),
-        ImageEvidence(torch.randn(49, 10), torch.randn(6), torch.randn(4)),
+        TextEvidence(tokens(length), torch.randn(6), torch.randn(5), *torch.zeros(2)),
+        ImageEvidence(torch.randn(49, 10), torch.randn(6), torch.randn(4), torch.zeros(())),
         tokens(length // 2 + 1),
         CommentEvidence(-torch.rand(length, 5), torch.zeros(())),
     )

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from seer_core.errors import InputError
+from seer_core.files import replacing
 from training.importers.source import SourcePost
 
 COLUMNS = ("id", "text", "image", "comments", "label", "source_label", "group", "split")
@@ -14,12 +15,11 @@ COLUMNS = ("id", "text", "image", "comments", "label", "source_label", "group", 
 def write_table(
     output: Path, posts: Sequence[SourcePost], groups: Sequence[str], splits: Sequence[str]
 ) -> None:
-    partial = output.with_name(f"{output.name}.part")
     # `..` leads out of the real folder, not out of a link to it.
     folder = output.parent.resolve()
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        with partial.open("w", encoding="utf-8", newline="") as stream:
+        with replacing(output) as file, file.open("w", encoding="utf-8", newline="") as stream:
             writer = csv.writer(stream)
             writer.writerow(COLUMNS)
             for post, group, split in zip(posts, groups, splits, strict=True):
@@ -28,7 +28,6 @@ def write_table(
                 writer.writerow(
                     [post.id, text, image, comments, post.label, post.source_label, group, split]
                 )
-        partial.replace(output)
     except OSError as error:
         raise InputError(f"Cannot write {output}: {error.strerror}.") from error
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -10,63 +11,74 @@ from scipy.optimize import minimize
 from torch import Tensor
 from torch.nn import functional
 
-from seer_core.familiarity import trust
+from seer_core.blend import blended_logit
+from seer_core.familiarity import Resemblance
 from seer_core.network.batch import Evidence
 from training.run import Run
 from training.sampling import everyday_posts, group_weights, label_masks, table_masks
+from training.stories import retellings
 from training.tables import PostRow, in_split
 
 # Validation posts share events with training posts, so these stand above what is wanted in use.
 POOLED_PRECISION, TABLE_PRECISION = 0.95, 0.88
 LEAST_DECISIVE = 0.8
 LEAST_TABLE_GROUPS = 100
+# A table can earn whole trust only from this many independent validation groups.
+CONVINCING_GROUPS = 200
 EVERYDAY_SHARE = 0.1
-# Keeps the blend finite when posts are few or separable, and the best table's reliability at 1.
+# The part of each table's weight that goes to stories which training has not seen.
+NEW_STORY_SHARE, LEAST_NEW_STORIES = 0.67, 20
+# Keeps the weights finite when posts are few, and each table's near those that all share.
 PENALTY = 2.0
 
 
 class Cases(NamedTuple):
     opinions: Tensor
-    resemblance: Tensor  # (cases, tables); only read where there is text
-    has_text: Tensor
+    resemblance: Resemblance
     fake: Tensor  # 0.5 where a post is neither
     weights: Tensor
 
-    def logits(self, blend: Tensor, reliability: Tensor) -> Tensor:
-        familiarity = trust(self.resemblance, reliability).where(self.has_text, 1)
-        return familiarity * (self.opinions @ blend)
-
 
 def calibrate(run: Run) -> None:
-    model = run.model
-    tables = model.config.trained_on
-
-    def cases(posts: Sequence[Evidence], fake: Tensor, weights: Tensor) -> Cases:
-        resemblance = torch.zeros(len(posts), len(tables))
-        for index, post in enumerate(posts):
-            if post.text:
-                resemblance[index] = model.familiarity.resemblance(post.text.tokens)
-        has_text = torch.tensor([post.text is not None for post in posts], dtype=torch.bool)
-        return Cases(run.opinions(posts), resemblance, has_text, fake, weights)
-
-    rows = in_split(run.data.posts, "val")
-    posts = run.evidence(rows)
-    whole = cases(posts, torch.tensor([float(row.fake) for row in rows]), group_weights(rows))
-
-    pictured = [index for index, post in enumerate(posts) if post.text and post.image]
-    alone = [replace(posts[index], text=None, comments=None) for index in pictured]
-    images = cases(alone, whole.fake[pictured], _balanced([rows[index] for index in pictured]))
-
+    model, rows = run.model, in_split(run.data.posts, "val")
+    posts, fake = run.evidence(rows), torch.tensor([float(row.fake) for row in rows])
+    weights = new_story_weights(rows, in_split(run.data.posts, "train"))
+    pictured = [bool(post.text and post.image) for post in posts]
     harmless = run.evidence(everyday_posts(run.data, "val", int(EVERYDAY_SHARE * len(rows))))
-    everyday = cases(harmless, torch.full((len(harmless),), 0.5), torch.ones(len(harmless)))
+    harmless += _pictures_alone(harmless)
 
-    validated = [any(row.table == table for row in rows) for table in tables]
-    blend, reliability = fit_blend(
-        Cases(*map(torch.cat, zip(whole, images, everyday, strict=True))), validated
+    everything = [*posts, *_pictures_alone(posts), *harmless]
+    cases = Cases(
+        run.opinions(everything),
+        run.resemblance(everything),
+        torch.cat([fake, fake[pictured], torch.full((len(harmless),), 0.5)]),
+        torch.cat([weights, _balanced([*compress(rows, pictured)]), torch.ones(len(harmless))]),
     )
-    model.familiarity.reliability.copy_(reliability)
-    decisive = choose_decisive(rows, whole.logits(blend, reliability).sigmoid())
-    model.record(blend=blend.tolist(), decisive=decisive)
+    groups = [len({r.group for r in rows if r.table == table}) for table in model.config.trained_on]
+    blend, reliability = fit_blend(cases, [count > 0 for count in groups])
+    proof = torch.tensor(groups) / min(CONVINCING_GROUPS, max(groups))
+    model.familiarity.reliability.copy_(reliability * proof.clamp(max=1))
+    model.record(blend=blend.tolist())
+    chances = model.blend(cases.opinions, cases.resemblance)[: len(rows)].sigmoid()
+    model.record(decisive=choose_decisive(rows, chances, weights))
+
+
+def _pictures_alone(posts: Sequence[Evidence]) -> list[Evidence]:
+    return [replace(post, text=None, comments=None) for post in posts if post.text and post.image]
+
+
+def new_story_weights(rows: Sequence[PostRow], train: Sequence[PostRow]) -> Tensor:
+    """Most validation fakes retell a training story, and most fakes met in use do not."""
+    weights, new = group_weights(rows), torch.zeros(len(rows), dtype=torch.bool)
+    for table, mask in table_masks(rows).items():
+        texts = [row.text for row in compress(rows, mask.tolist())]
+        known = [row.text for row in train if row.table == table]
+        new[mask] = torch.from_numpy(retellings(texts, known)) == 0
+    for side in (side for sides in label_masks(rows) for side in sides):
+        whole, unseen = float(weights[side].sum()), float(weights[side & new].sum())
+        if unseen >= LEAST_NEW_STORIES:
+            weights[side] *= 1 - NEW_STORY_SHARE + NEW_STORY_SHARE * new[side] * whole / unseen
+    return weights
 
 
 def _balanced(rows: Sequence[PostRow]) -> Tensor:
@@ -80,29 +92,34 @@ def _balanced(rows: Sequence[PostRow]) -> Tensor:
 
 
 def fit_blend(cases: Cases, validated: Sequence[bool]) -> tuple[Tensor, Tensor]:
-    """The weight of each opinion and the reliability of each table, by logistic regression.
+    """Each table's weights for the opinions, and its reliability, by logistic regression.
 
-    There is no intercept, so no evidence means 50%. A table that was never validated gets 0.
+    No weight is negative, so resembling a table where most posts are real earns nothing. A table
+    that was never validated gets no reliability.
     """
-    count = cases.opinions.shape[1]
+    tables, count = len(validated), cases.opinions.shape[1]
+
+    def unpack(values: Tensor) -> tuple[Tensor, Tensor]:
+        return values[tables:].view(tables + 1, count), values[:tables]
 
     @torch.enable_grad()
-    def loss(values: np.ndarray) -> tuple[float, np.ndarray]:
-        both = torch.tensor(values, dtype=torch.float32, requires_grad=True)
-        logits = cases.logits(both[:count], both[count:])
+    def loss(point: np.ndarray) -> tuple[float, np.ndarray]:
+        values = torch.tensor(point, dtype=torch.float32, requires_grad=True)
+        blend, reliability = unpack(values)
+        logits = blended_logit(cases.opinions, cases.resemblance, blend, reliability)
         losses = functional.binary_cross_entropy_with_logits(logits, cases.fake, reduction="none")
-        total = cases.weights @ losses + PENALTY * both[:count].square().sum()
-        return total.item(), torch.autograd.grad(total, both)[0].double().numpy()
+        shared = blend[:-1].mean(0)
+        size = sum(part.square().sum() for part in (shared, blend[:-1] - shared, blend[-1]))
+        total = cases.weights @ losses + PENALTY * size
+        return total.item(), torch.autograd.grad(total, values)[0].double().numpy()
 
-    bounds = [(0, None)] * count + [(0, int(known)) for known in validated]
-    start = np.array([0.5] * count + [*validated])
-    best = torch.tensor(minimize(loss, start, jac=True, bounds=bounds).x).float()
-    return best[:count], best[count:]
+    bounds = [(0.0, float(known)) for known in validated] + [(0, np.inf)] * (tables + 1) * count
+    start = np.array([*validated] + [0.5] * (tables + 1) * count)
+    return unpack(torch.tensor(minimize(loss, start, jac=True, bounds=bounds).x).float())
 
 
-def choose_decisive(rows: Sequence[PostRow], p_fake: Tensor) -> float:
+def choose_decisive(rows: Sequence[PostRow], p_fake: Tensor, weights: Tensor) -> float:
     """The lowest confidence at which decisive verdicts are right often enough."""
-    weights = group_weights(rows)
     right = (p_fake > 0.5) == torch.tensor([row.fake for row in rows])
     tables = table_masks(rows).values()
     demands = [(torch.ones_like(right), POOLED_PRECISION)]

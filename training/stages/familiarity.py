@@ -1,6 +1,7 @@
 """Learn what each training table's texts are like."""
 
 import random
+from collections.abc import Sequence
 
 import torch
 from torch import Tensor
@@ -9,16 +10,26 @@ from torch.nn import functional
 from seer_core.familiarity import style_and_topic
 from training.loop import fit
 from training.run import Run
-from training.tables import by_table, in_split
+from training.tables import PostRow, by_table, in_split
 
 MOST_TEXTS = 6000
 # Percentiles of a table's own held-out distances.
 TYPICAL, ALIEN = 0.85, 0.995
+# Photo captions read much like picture titles. As a kind of their own, they earn no trust.
+CAPTIONS = "(photo captions)"
+
+
+def kinds_of_text(rows: Sequence[PostRow]) -> list[str]:
+    return [*sorted(by_table(in_split(rows, "train"))), CAPTIONS]
 
 
 def train_familiarity(run: Run) -> None:
     model, familiarity = run.model, run.model.familiarity
     tables = by_table(row for row in in_split(run.data.posts, "train") if row.text)
+    tables[CAPTIONS] = [
+        PostRow(CAPTIONS, row.split, row.text, None, (), False, str(row.image))
+        for row in in_split(run.data.captions, "train")
+    ]
     styles, held_out_styles = [], []
     for index, name in enumerate(model.config.trained_on):
         rows = random.sample(tables.get(name, []), min(MOST_TEXTS, len(tables.get(name, []))))
@@ -27,7 +38,7 @@ def train_familiarity(run: Run) -> None:
             continue
         spare_groups = set(random.sample(groups, len(groups) // 5))
         spare = torch.tensor([row.group in spare_groups for row in rows])
-        encoded = run.features.texts([model.within_limit(row.text) for row in rows])
+        encoded = run.texts([row.text for row in rows])
         style, topic = map(
             torch.stack, zip(*(style_and_topic(e.tokens) for e in encoded), strict=True)
         )

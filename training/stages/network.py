@@ -148,7 +148,7 @@ def estimate_prior(
 def _written_captions(run: Run, rows: Sequence[PostRow]) -> list[list[Tokens]]:
     images = {row.image for row in rows}
     captions = [row for row in run.data.captions if row.image in images]
-    encoded = dict(zip(captions, run.features.texts([row.text for row in captions]), strict=True))
+    encoded = dict(zip(captions, run.texts([row.text for row in captions]), strict=True))
     by_image = grouped(captions, lambda row: row.image)
     return [
         [encoded[each].tokens for each in by_image.get(row.image, [])] if row.image else []

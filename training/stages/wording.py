@@ -5,13 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 from scipy import sparse
-from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import log_loss
-from tqdm.auto import tqdm
 
 from seer_core.wording import Wording, ngram_buckets
+from training.linear import best_logistic
 from training.run import Run
-from training.sampling import expected_draws, group_weights
 from training.tables import PostRow, in_split
 
 STRENGTHS = (5, 15, 45)
@@ -22,7 +19,7 @@ Examples = Sequence[tuple[str, PostRow]]
 def train_wording(run: Run) -> None:
     model = run.model
     splits = [in_split(run.data.posts, split) for split in ("train", "val")]
-    texts = [[(model.within_limit(row.text), row) for row in rows if row.text] for rows in splits]
+    texts = [[(model.readable(row.text), row) for row in rows if row.text] for rows in splits]
     threads = [
         [(" ".join(model.readable_comments(row.comments)), row) for row in rows if row.comments]
         for rows in splits
@@ -43,21 +40,7 @@ def _fit(name: str, wording: Wording, train: Examples, val: Examples) -> None:
 
     matrix, held_out = _matrix(wording, train), _matrix(wording, val)
     rows, val_rows = [row for _, row in train], [row for _, row in val]
-    candidates = [
-        LogisticRegression(C=strength, fit_intercept=False, solver="liblinear", random_state=0).fit(
-            matrix, [row.fake for row in rows], expected_draws(rows).double().numpy()
-        )
-        for strength in tqdm(STRENGTHS, desc=name)
-    ]
-    best = min(
-        candidates,
-        key=lambda candidate: log_loss(
-            [row.fake for row in val_rows],
-            candidate.predict_proba(held_out),
-            sample_weight=group_weights(val_rows).numpy(),
-            labels=[False, True],
-        ),
-    )
+    best = best_logistic(name, matrix, rows, held_out, val_rows, STRENGTHS, intercept=False)
     wording.weight.copy_(torch.from_numpy(best.coef_[0]))
 
 
