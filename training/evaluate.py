@@ -1,15 +1,14 @@
 """`python -m training.evaluate`"""
 
-import json
-from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
 from seer_core.cli import Checkpoint, command_line, run
-from training.options import DEFAULT_CACHE, Cache, DataFolder, Tables
+from training.options import DEFAULT_CACHE, Cache, DataFolder, MetricsFile, Tables, chosen
 
 app = command_line()
+SECTIONS = ("panels", "verdict", "stability")
 
 
 @app.command()
@@ -18,38 +17,39 @@ def evaluate(
     checkpoint: Checkpoint = None,
     split: Literal["val", "test"] = "test",
     table: Tables = None,
-    output: Annotated[
-        Path | None, typer.Option("--output", "-o", help="Write the JSON here.")
-    ] = None,
+    only: Annotated[list[str] | None, typer.Option(help=", ".join(SECTIONS))] = None,
+    output: MetricsFile = None,
     cache: Cache = DEFAULT_CACHE,
 ) -> None:
     """Measure every panel of a checkpoint, beside simple baselines."""
     import torch
 
-    from seer_core.checkpoint import locate
-    from seer_core.model import Model
+    from seer_core.analyzer import Analyzer
     from training.evaluation import panels, verdicts
-    from training.features import Features
+    from training.evaluation.stability import stability
+    from training.results import publish
     from training.run import Run
-    from training.tables import Data
+    from training.tables import Data, in_split
 
-    tables, model = Data(data, table or []), Model.load(locate(checkpoint))
-    measured = Run(model, tables, Features(model.encoders, cache))
+    sections = chosen(only, SECTIONS)
+    measured = Run.open(checkpoint, Data(data, table or []), cache)
+    rows = in_split(measured.data.posts, split)
+    results: dict[str, Any] = {"split": split}
     with torch.no_grad():
-        results = {
-            "split": split,
-            "text_positivity": panels.text_positivity(measured, split),
-            "image_emotion": panels.image_emotion(measured, split),
-            "theta": panels.theta(measured, split),
-            "caption": panels.caption(measured, split),
-            "verdict": verdicts.by_tables(measured, split),
-            "harmless": verdicts.on_captions(measured, split),
-        }
-    rounded = json.loads(json.dumps(results), parse_float=lambda text: round(float(text), 3))
-    text = json.dumps(rounded, indent=1)
-    print(text)
-    if output:
-        output.write_text(text + "\n", encoding="utf-8")
+        if "panels" in sections:
+            for panel in (
+                panels.text_positivity,
+                panels.image_emotion,
+                panels.theta,
+                panels.caption,
+            ):
+                results[panel.__name__] = panel(measured, split)
+        if "verdict" in sections:
+            results |= verdicts.verdicts(measured, split)
+            results["harmless"] = verdicts.on_captions(measured, split)
+        if "stability" in sections:
+            results["stability"] = stability(Analyzer.load(checkpoint), rows)
+    publish(results, checkpoint, output)
 
 
 if __name__ == "__main__":

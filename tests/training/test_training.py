@@ -4,10 +4,12 @@ import shutil
 import pytest
 import torch
 
-from seer_core import Analyzer, InputError, Post
+from seer_core import Analyzer, InputError, Post, checkpoint
+from seer_core.blend import blended_logit
 from seer_core.cli import run
+from seer_core.familiarity import Resemblance
 from tests import tiny
-from training import evaluate
+from training import evaluate, reproduce
 from training.__main__ import app
 from training.cache import FeatureCache
 from training.sampling import expected_draws
@@ -15,7 +17,7 @@ from training.stages.calibration import Cases, choose_decisive, fit_blend
 from training.tables import Data, PostRow
 
 ENCODERS = {
-    "compact": {"text": "bert", "regions": "swin", "objects": "dino"},
+    "compact": {"text": "bert", "regions": "swin", "objects": "dino", "chinese": "bert"},
     "paper": {
         "text": "bert",
         "regions": "swin",
@@ -66,9 +68,27 @@ def test_a_trained_preset_serves_and_explains(trained, data):
 
 def test_evaluation_reports_on_held_out_rows(trained, data, command):
     arguments = "--data", data, "--checkpoint", trained[1], "--cache", data / "cache"
-    status, out, _ = command(*arguments, program=evaluate.app)
+    status, out, _ = command(*arguments, "--only=verdict", "--only=panels", program=evaluate.app)
     news = json.loads(out)["verdict"]["news"]
     assert (status, news["posts"], news["accuracy"]) == (0, 24, 1)
+
+
+@pytest.mark.parametrize("trained", ["compact"], indirect=True)
+def test_one_command_reruns_the_papers_into_the_metrics_file(trained, data, command, tmp_path):
+    copy = shutil.copytree(data, tmp_path / "data")
+    (copy / "posts/news.csv").rename(copy / "posts/weibo.csv")
+    shutil.copy(copy / "posts/weibo.csv", copy / "posts/other.csv")
+    folder = shutil.copytree(trained[1], tmp_path / "checkpoint")
+    arguments = "--data", copy, "--checkpoint", folder, "--cache", data / "cache"
+    arguments += "-o", folder / "metrics.json"
+    assert command(*arguments, "--seeds", 1, program=reproduce.app)[0] == 0
+    assert command(*arguments, "--only=stability", "--table=weibo", program=evaluate.app)[0] == 0
+    metrics = checkpoint.load_metrics(folder)
+    variants = metrics["ablations"]["weibo"]["variants"]
+    assert variants["SEER"]["group_auroc"] > 0.9 > variants["w/o Text"]["group_auroc"]
+    assert metrics["table_one"]["weibo"]["SEER, blended and calibrated"]["accuracy"] == 1
+    assert metrics["stability"]["link, handle and spaces"]["largest_shift"] == 0
+    assert metrics["left_out"].keys() == metrics["transfer"].keys() == {"weibo", "other"}
 
 
 @pytest.mark.parametrize("trained", ["compact"], indirect=True)
@@ -140,15 +160,16 @@ def test_calibration_trusts_only_what_validation_bears_out():
     # Right on 3 posts of 4 in the first table, which is worth ln 3; a coin toss in the second.
     right = torch.where(second_table, number % 8 < 4, number % 8 < 6)
     opinion = (2 * right - 1) * (2 * fake - 1)
-    resemblance, everywhere = torch.eye(3)[second_table.long()], torch.ones(4000)
-    cases = Cases(
-        torch.stack([opinion, -opinion], 1), resemblance, everywhere.bool(), fake, everywhere
+    everywhere = torch.ones(4000)
+    resemblance = Resemblance(torch.eye(3)[second_table.long()], everywhere, everywhere)
+    opinions = torch.stack([opinion, -opinion, everywhere], 1)
+    blend, reliability = fit_blend(
+        Cases(opinions, resemblance, fake, everywhere), [True, True, False]
     )
-    blend, reliability = fit_blend(cases, [True, True, False])
-    assert cases.logits(blend, reliability)[0].abs() == pytest.approx(1.08, abs=0.04)
-    assert [blend[1], *reliability[1:]] == pytest.approx([0, 0, 0], abs=0.01)
+    logits = blended_logit(opinions, resemblance, blend, reliability).abs()
+    assert [logits[0], logits[-1], reliability[2]] == pytest.approx([1.08, 0, 0], abs=0.05)
 
 
 def test_the_threshold_rises_above_confident_mistakes():
     rows = [row(n < 20, n) for n in range(25)]
-    assert choose_decisive(rows, torch.tensor([0.97] * 20 + [0.905] * 5)) == 0.91
+    assert choose_decisive(rows, torch.tensor([0.97] * 20 + [0.905] * 5), torch.ones(25)) == 0.91

@@ -43,9 +43,7 @@ def text_positivity(run: Run, split: str) -> Results:
             [row.text for row in test],
             torch.tensor([r.positivity == 1 for r in test]),
         )
-        scores = positivity(
-            run.model.network.text_experts, [e.tokens for e in run.features.texts(texts)]
-        )
+        scores = positivity(run.model.network.text_experts, [e.tokens for e in run.texts(texts)])
         simple = tf_idf_logits([r.text for r in train], [r.positivity == 1 for r in train], texts)
         results[table] = {
             "texts": len(test),
@@ -110,7 +108,7 @@ def theta(run: Run, split: str) -> Results:
         if len(set(paths)) < 2:
             continue
         ours = run.text_embeddings(texts), run.image_embeddings(paths)
-        sentences = torch.stack([each.tokens.mean() for each in run.features.texts(texts)])
+        sentences = torch.stack([each.tokens.mean() for each in run.texts(texts)])
         named = run.features.sentences(names)[run.features.summaries(paths).classes.argmax(1)]
         results[table] = {
             "images": len(set(paths)),

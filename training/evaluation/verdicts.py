@@ -1,47 +1,77 @@
 """How good the verdict is, how often it is decisive, and how well it is calibrated."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import torch
-from sklearn.metrics import f1_score
+from sklearn.metrics import confusion_matrix
 from torch import Tensor
 
 from seer_core.network.batch import Evidence
 from training.evaluation.baselines import tf_idf_logits
 from training.metrics import table_aurocs
 from training.run import Run, network_logits
+from training.stages.calibration import LEAST_TABLE_GROUPS
 from training.tables import PostRow, by_table, in_split
 
 RESAMPLES, CALIBRATION_BINS = 1000, 10
+CONFIDENCES = [percent / 100 for percent in range(50, 100, 2)]
+# Counts of true real, false fake, false real and true fake, in the last dimension.
+Measure = Callable[[np.ndarray], np.ndarray]
 
 
-def p_fake(run: Run, posts: Sequence[Evidence]) -> Tensor:
-    return run.model.blend(run.opinions(posts), run.familiarity(posts)).sigmoid()
+def accuracy(counts: np.ndarray) -> np.ndarray:
+    return (counts[..., 0] + counts[..., 3]) / counts.sum(-1)
 
 
-def by_tables(run: Run, split: str) -> dict[str, dict[str, Any]]:
-    results = {}
-    for table, rows in by_table(in_split(run.data.posts, split)).items():
-        posts, fake = run.evidence(rows), torch.tensor([row.fake for row in rows])
-        opinions, familiarity = run.opinions(posts), run.familiarity(posts)
-        lean = run.model.blend(opinions, familiarity)
-        chances = lean.sigmoid()
+def macro_f1(counts: np.ndarray) -> np.ndarray:
+    right, wrong = 2 * counts[..., [0, 3]], counts[..., [1, 2]].sum(-1, keepdims=True)
+    return (right / np.maximum(right + wrong, 1)).mean(-1)
+
+
+MEASURES: dict[str, Measure] = {"accuracy": accuracy, "macro_f1": macro_f1}
+
+
+def verdicts(run: Run, split: str) -> dict[str, Any]:
+    """Each table's figures, and those of the well-validated tables together."""
+    results, chances_of = {}, {}
+    train, decisive = by_table(in_split(run.data.posts, "train")), run.model.fitted.decisive
+    tables = by_table(in_split(run.data.posts, split))
+    for table, rows in tables.items():
+        posts, fake = run.evidence(rows), _labels(rows)
+        opinions, resemblance = run.opinions(posts), run.resemblance(posts)
+        lean = run.model.blend(opinions, resemblance)
+        chances_of[table] = lean.sigmoid()
         results[table] = {
             "posts": len(rows),
-            **_accuracy(fake, lean > 0),
-            "accuracy_interval": accuracy_interval(rows, (lean > 0) == fake),
+            **scores(fake, lean > 0),
+            **intervals(rows, lean > 0),
             "group_auroc": table_aurocs(rows, lean).get(table),
-            "calibration_error": calibration_error(chances, fake),
-            "familiarity": float(familiarity.mean()),
-            **_decisions(chances, fake, run.model.fitted.decisive),
-            "network_alone": _accuracy(fake, network_logits(opinions) > 0),
-            "tf_idf": _baseline(by_table(in_split(run.data.posts, "train")).get(table, []), rows),
+            "familiarity": float(resemblance.trust(run.model.familiarity.reliability).mean()),
+            **decisions(lean.sigmoid(), fake, decisive),
+            "network_alone": scores(fake, network_logits(opinions) > 0),
+            "tf_idf": _baseline(train.get(table, []), rows),
             **_single_parts(run, rows, posts),
         }
-    return results
+
+    validated = by_table(in_split(run.data.posts, "val"))
+    large = [
+        t for t in tables if len({r.group for r in validated.get(t, [])}) >= LEAST_TABLE_GROUPS
+    ]
+    pool = large or list(tables)
+    chances = torch.cat([chances_of[table] for table in pool])
+    fake = torch.cat([_labels(tables[table]) for table in pool])
+    pooled = {
+        "tables": pool,
+        "posts": len(fake),
+        "threshold": decisive,
+        **decisions(chances, fake, decisive),
+        "reliability": reliability_curve(chances, fake),
+        "coverage": [{"threshold": c, **decisions(chances, fake, c)} for c in CONFIDENCES],
+    }
+    return {"verdict": results, "pooled": pooled}
 
 
 def on_captions(run: Run, split: str) -> dict[str, dict[str, float]]:
@@ -50,45 +80,62 @@ def on_captions(run: Run, split: str) -> dict[str, dict[str, float]]:
     for table, captions in by_table(in_split(run.data.captions, split)).items():
         texts = {row.image: row.text for row in captions}
         rows = [PostRow(table, split, text, image, (), False, "") for image, text in texts.items()]
-        flagged = p_fake(run, run.evidence(rows)) >= run.model.fitted.decisive
+        flagged = run.logits(run.evidence(rows)).sigmoid() >= run.model.fitted.decisive
         results[table] = {"posts": len(rows), "likely_fake": float(flagged.float().mean())}
     return results
 
 
-def accuracy_interval(rows: Sequence[PostRow], right: Tensor) -> list[float]:
+def scores(fake: Tensor, called_fake: Tensor) -> dict[str, float]:
+    counts = confusion_matrix(fake, called_fake, labels=[False, True]).ravel()
+    return {name: float(measure(counts)) for name, measure in MEASURES.items()}
+
+
+def intervals(rows: Sequence[PostRow], called_fake: Tensor) -> dict[str, list[float]]:
     """95%, resampling groups: copies of one story are not independent."""
     _, group = np.unique([row.group for row in rows], return_inverse=True)
-    sizes, hits = np.bincount(group), np.bincount(group, right.numpy())
-    drawn = np.random.default_rng(0).integers(len(sizes), size=(RESAMPLES, len(sizes)))
-    return np.quantile(hits[drawn].sum(1) / sizes[drawn].sum(1), [0.025, 0.975]).tolist()
-
-
-def calibration_error(chances: Tensor, fake: Tensor) -> float:
-    bins = (chances * CALIBRATION_BINS).long().clamp(max=CALIBRATION_BINS - 1)
-    return float(bins.bincount(chances - fake.float()).abs().sum() / len(chances))
-
-
-def _accuracy(fake: Tensor, called_fake: Tensor) -> dict[str, float]:
+    counts = np.zeros((group.max() + 1, 4))
+    np.add.at(counts, (group, (2 * _labels(rows) + called_fake).numpy()), 1)
+    drawn = counts[np.random.default_rng(0).integers(len(counts), size=(RESAMPLES, len(counts)))]
     return {
-        "accuracy": float((called_fake == fake).float().mean()),
-        "macro_f1": float(f1_score(fake, called_fake, average="macro")),
+        f"{name}_interval": np.quantile(measure(drawn.sum(1)), [0.025, 0.975]).tolist()
+        for name, measure in MEASURES.items()
     }
 
 
-def _decisions(chances: Tensor, fake: Tensor, decisive: float) -> dict[str, float]:
+def reliability_curve(chances: Tensor, fake: Tensor) -> list[dict[str, float]]:
+    bins = (chances * CALIBRATION_BINS).long().clamp(max=CALIBRATION_BINS - 1)
+    return [
+        {
+            "posts": int(inside.sum()),
+            "predicted": float(chances[inside].mean()),
+            "observed": float(fake[inside].float().mean()),
+        }
+        for inside in bins == bins.unique()[:, None]
+    ]
+
+
+def decisions(chances: Tensor, fake: Tensor, decisive: float) -> dict[str, float | None]:
     decided = torch.maximum(chances, 1 - chances) >= decisive
     wrong = decided & ((chances > 0.5) != fake)
+    curve = reliability_curve(chances, fake)
+    gaps = sum(each["posts"] * abs(each["predicted"] - each["observed"]) for each in curve)
     return {
         "decisive": float(decided.float().mean()),
         "decisive_and_wrong": float(wrong.float().mean()),
+        "decisive_right": float(1 - wrong.sum() / decided.sum()) if decided.any() else None,
+        "calibration_error": gaps / len(chances),
     }
+
+
+def _labels(rows: Sequence[PostRow]) -> Tensor:
+    return torch.tensor([row.fake for row in rows])
 
 
 def _baseline(train: Sequence[PostRow], rows: Sequence[PostRow]) -> dict[str, float] | None:
     if len({row.fake for row in train}) < 2:
         return None
     logits = tf_idf_logits([r.text for r in train], [r.fake for r in train], [r.text for r in rows])
-    return _accuracy(torch.tensor([row.fake for row in rows]), logits > 0)
+    return scores(_labels(rows), logits > 0)
 
 
 def _single_parts(
@@ -103,8 +150,6 @@ def _single_parts(
         "image_alone_auroc": [replace(posts[i], text=None, comments=None) for i in both],
     }
     return {
-        name: table_aurocs([rows[i] for i in both], network_logits(run.opinions(variant))).get(
-            rows[0].table
-        )
+        name: table_aurocs([rows[i] for i in both], run.logits(variant)).get(rows[0].table)
         for name, variant in variants.items()
     }

@@ -1,0 +1,51 @@
+"""`python -m training.reproduce`"""
+
+from typing import Annotated
+
+import typer
+
+from seer_core.cli import Checkpoint, command_line, run
+from training.options import DEFAULT_CACHE, Cache, DataFolder, MetricsFile, Tables, chosen
+
+app = command_line()
+STUDIES = ("table_one", "ablations", "dual_emotion", "transfer", "left_out")
+
+
+@app.command()
+def reproduce(
+    data: DataFolder,
+    checkpoint: Checkpoint = None,
+    table: Tables = None,
+    only: Annotated[list[str] | None, typer.Option(help=", ".join(STUDIES))] = None,
+    seeds: Annotated[int, typer.Option(min=1)] = 3,
+    output: MetricsFile = None,
+    cache: Cache = DEFAULT_CACHE,
+) -> None:
+    """Rerun the two papers' experiments on a checkpoint's frozen features."""
+    import torch
+
+    from seer_core.checkpoint import locate
+    from training.results import publish
+    from training.run import Run
+    from training.studies import dual_emotion_paper, seer_paper, transfer
+    from training.studies.memory import Memory
+    from training.studies.published import PUBLISHED
+    from training.tables import Data
+
+    names = chosen(only, STUDIES)
+    source = Run.open(checkpoint, Data(data, table or []), cache)
+    memory = Memory(source, locate(checkpoint), seeds)
+    studies = {
+        "table_one": lambda: seer_paper.table_one(source, memory),
+        "ablations": lambda: seer_paper.ablations(source, memory),
+        "dual_emotion": lambda: dual_emotion_paper.comparison(source, memory, data),
+        "transfer": lambda: transfer.matrix(source, memory),
+        "left_out": lambda: transfer.leave_one_out(source, memory),
+    }
+    with torch.no_grad():
+        results = {name: studies[name]() for name in names}
+    publish({"published": PUBLISHED, "seeds": seeds, **results}, checkpoint, output)
+
+
+if __name__ == "__main__":
+    run(app)

@@ -1,0 +1,110 @@
+"""SEER's table I, the ablations of tables II-IV, and figures 3-5."""
+
+import random
+from functools import cache, partial
+from typing import Any
+
+import torch
+from sklearn.manifold import TSNE
+from torch import Tensor
+
+from seer_core.config import NetworkConfig
+from training.run import Run
+from training.studies.memory import Memory
+from training.studies.published import SETTINGS
+from training.studies.trial import BRIEF, SMALL, Bench, Figures, Network
+from training.studies.variants import ABLATIONS, Variant
+from training.tables import by_table, in_split
+
+# Fakeddit is added because, unlike our copy of Weibo, all its posts have a picture.
+EPOCHS = {"weibo": 4, "twitter": 4, "fakeddit": 5}
+MOST_ABLATION_POSTS = 2000
+TEXT_SHARES, EXPERT_COUNTS = (0, 0.25, 0.5, 0.75, 1), (1, 5, 10, 15, 20)
+AUTHORS_EPOCHS = 30
+WIDE, WIDE_INPUT, WIDE_EPOCHS = NetworkConfig(width=64, heads=4, expert_width=4), 384, 4
+PLOTTED_POSTS = 300
+
+
+def variant(
+    table: str, name: str = "SEER", config: NetworkConfig = SMALL, **changes: Any
+) -> "partial[Variant]":
+    text_share, alpha, beta = SETTINGS.get(table, SETTINGS["weibo"])
+    changed = config.model_copy(update={"text_share": text_share, **changes})
+    return partial(Variant, changed, name=name, prior=(alpha, beta))
+
+
+def table_one(run: Run, memory: Memory) -> dict[str, Any]:
+    tables, results = by_table(run.data.posts), {}
+    if "weibo" in tables:
+        results["weibo"] = memory.once("table I weibo", partial(_weibo, run))
+    if "twitter" in tables:
+        bench = cache(lambda: Bench(run, tables["twitter"]))
+        trials = memory.seeded("table I twitter", lambda seed: _twitter(bench(), seed))
+        results["twitter"] = {"SEER": trials}
+    return results
+
+
+def _weibo(run: Run) -> dict[str, Any]:
+    rows = by_table(run.data.posts)["weibo"]
+    bench = Bench(run, rows, WIDE_INPUT)
+    network = bench.train_network(variant("weibo", config=WIDE), 0, WIDE_EPOCHS, rate=1e-3)
+    alone = bench.blended(network, rows)
+    blended = alone.logits(alone.evidence(bench.test.rows))
+    return {
+        "SEER": bench.test.figures(bench.test.logits(network)),
+        "SEER, blended and calibrated": bench.test.figures(blended),
+        "features": feature_plot(bench, network),
+    }
+
+
+def _twitter(bench: Bench, seed: int) -> Figures:
+    by_epoch = []
+
+    def peek(network: Network) -> None:
+        by_epoch.append(bench.test.figures(bench.test.logits(network))["accuracy"])
+
+    network = bench.train_network(variant("twitter"), seed, AUTHORS_EPOCHS, peek)
+    return bench.test.figures(bench.test.logits(network)) | {"best_epoch_on_test": max(by_epoch)}
+
+
+def feature_plot(bench: Bench, network: Network) -> dict[str, Any]:
+    """Figure 5: t-SNE of a sample of test posts, by the parts of M_all."""
+    seen: list[Tensor] = []
+    with network.classify.register_forward_pre_hook(lambda _, inputs: seen.append(inputs[0])):
+        bench.test.logits(network)
+    order = [index for indices, _ in bench.test.batches for index in indices]
+    sample = random.Random(0).sample(range(len(order)), min(PLOTTED_POSTS, len(order)))
+    everything = torch.cat(seen).cpu()[sample]
+    text, _, emotion, _, _ = everything.chunk(5, -1)
+    embed = TSNE(perplexity=min(30, len(sample) / 4), random_state=0).fit_transform
+    parts = {"text": text, "emotion": emotion, "all": everything}
+    return {
+        "fake": bench.test.fake[order][sample].int().tolist(),
+        "points": {name: embed(x.numpy()).T.round(1).tolist() for name, x in parts.items()},
+    }
+
+
+def ablations(run: Run, memory: Memory) -> dict[str, Any]:
+    present = by_table(run.data.posts)
+    return {table: _ablate(run, memory, table) for table in EPOCHS if table in present}
+
+
+def _ablate(run: Run, memory: Memory, table: str) -> dict[str, Any]:
+    @cache
+    def bench() -> Bench:
+        rows = by_table(run.data.posts)[table]
+        train = in_split(rows, "train")
+        sample = random.Random(0).sample(train, min(MOST_ABLATION_POSTS, len(train)))
+        return Bench(run, sample + [row for row in rows if row.split != "train"], **BRIEF)
+
+    def measure(name: str = "SEER", **changes: Any) -> dict[str, Any]:
+        build = variant(table, name, **changes)
+        # A sweep passes through the default settings, which are then not trained again.
+        key = f"{table} {name} {build.args}"
+        return memory.seeded(key, lambda seed: bench().trial(build, seed, EPOCHS[table]))
+
+    results = {"variants": {name: measure(name) for name in ABLATIONS}}
+    if table in SETTINGS:
+        results["text_share"] = {str(x): measure(text_share=float(x)) for x in TEXT_SHARES}
+        results["experts"] = {str(count): measure(experts=count) for count in EXPERT_COUNTS}
+    return results
