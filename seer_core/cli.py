@@ -10,7 +10,7 @@ import typer
 
 from seer_core.errors import InputError, SeerError
 from seer_core.offers import BUILT_IN
-from seer_core.report import VERDICT_WORDS, Report
+from seer_core.report import VERDICT_WORDS, Report, check_base_rate
 from seer_core.summary import LIMIT, fit_words, percent, reason, signed, tone
 
 if TYPE_CHECKING:
@@ -45,6 +45,7 @@ Theta = Annotated[
         help="Whose θ is shown: built-in, clip (600 MB download), or an open_clip id or folder.",
     ),
 ]
+BaseRate = Annotated[float, typer.Option(help="The share of posts that you expect to be fake.")]
 
 
 @app.command()
@@ -71,6 +72,7 @@ def check(
     comment: Annotated[list[str] | None, typer.Option(help="A comment; repeat for more.")] = None,
     explain: Annotated[bool, typer.Option("--explain", help="Add attributions.")] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    base_rate: BaseRate = 0.5,
     checkpoint: Checkpoint = None,
     captioner: Captioner = BUILT_IN,
     theta: Theta = BUILT_IN,
@@ -78,9 +80,10 @@ def check(
     """Check one post."""
     from seer_core.post import Post
 
+    check_base_rate(base_rate)
     post = Post(text, image, comment)
     analyzer = _load(checkpoint).using(captioner, theta)
-    report = analyzer.analyze(post)
+    report = analyzer.analyze(post).expecting(base_rate)
     explanation = analyzer.explain(post) if explain else None
     if as_json:
         extra = {"explanation": explanation.to_dict()} if explanation else {}
@@ -100,6 +103,7 @@ def check(
 def score(
     posts: Annotated[Path, typer.Argument(help="A CSV table with a text or image column.")],
     output: Annotated[Path, typer.Option("--output", "-o", help="The CSV file to write.")],
+    base_rate: BaseRate = 0.5,
     checkpoint: Checkpoint = None,
     captioner: Captioner = BUILT_IN,
     theta: Theta = BUILT_IN,
@@ -108,10 +112,11 @@ def score(
     from seer_core.scoring import score_table
     from seer_core.table import open_table
 
+    check_base_rate(base_rate)
     table = open_table(posts)
     if output.exists() and output.samefile(posts):
         raise InputError("The output would replace the table it is made from. Choose another name.")
-    tally = score_table(_load(checkpoint).using(captioner, theta), table, output)
+    tally = score_table(_load(checkpoint).using(captioner, theta), table, output, base_rate)
     print(f"Wrote {tally.rows:,} rows to {output}; {tally.errors:,} could not be scored.")
 
 
@@ -128,7 +133,7 @@ def _describe(report: Report) -> list[tuple[str, str]]:
     if report.theta is not None:
         lines.append(("Fit", f"θ = {report.theta:.2f}. {fit_words(report)} [{report.theta_model}]"))
     tones = [f"{name} {tone(emotion.positivity)}" for name, emotion in report.emotion.by_part()]
-    prior = f"emotion alone gives {percent(1 - report.prior.p_real)} fake"
+    prior = f"emotion alone gives {percent(report.p_fake_by_tone)} fake"
     return [*lines, ("Emotion", ", ".join(tones)), ("Prior", prior)]
 
 

@@ -1,7 +1,9 @@
 """Results as plain data. docs/api.md describes every field."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any, Literal
+
+from seer_core.errors import InputError
 
 Verdict = Literal["likely_real", "unclear", "likely_fake"]
 VERDICT_WORDS: dict[Verdict, str] = {
@@ -9,12 +11,24 @@ VERDICT_WORDS: dict[Verdict, str] = {
     "unclear": "Unclear",
     "likely_fake": "Likely fake",
 }
+MOSTLY_BASE_RATE = "This chance rests on the share of fakes that you expect, more than on the post."
 
 
 def verdict_for(p_fake: float, decisive: float) -> Verdict:
     if p_fake >= decisive:
         return "likely_fake"
     return "likely_real" if p_fake <= 1 - decisive else "unclear"
+
+
+def check_base_rate(base_rate: float) -> None:
+    if not isinstance(base_rate, int | float) or not 0 < base_rate < 1:
+        raise InputError("The expected share of fakes must be above 0 and below 1.")
+
+
+def rebased(p_fake: float, old_rate: float, new_rate: float) -> float:
+    """Bayes' rule: the same evidence, met where another share of posts is fake."""
+    fake, real = p_fake * new_rate / old_rate, (1 - p_fake) * (1 - new_rate) / (1 - old_rate)
+    return fake / (fake + real)
 
 
 @dataclass(frozen=True)
@@ -48,6 +62,7 @@ class Prior:
     p_real: float
     alpha: float
     beta: float
+    text_share: float
 
 
 @dataclass(frozen=True)
@@ -80,6 +95,23 @@ class Report:
     emotion: Emotions
     prior: Prior
     notices: list[str]
+    base_rate: float = 0.5
+
+    @property
+    def p_fake_by_tone(self) -> float:
+        return rebased(1 - self.prior.p_real, 0.5, self.base_rate)
+
+    def expecting(self, base_rate: float) -> "Report":
+        """This report where `base_rate` of posts are fake. The rate alone makes no verdict."""
+        check_base_rate(base_rate)
+        if base_rate == self.base_rate:
+            return self
+        p_fake, even = (rebased(self.p_fake, self.base_rate, rate) for rate in (base_rate, 0.5))
+        verdict = verdict_for(p_fake, self.decisive)
+        notices = [notice for notice in self.notices if notice != MOSTLY_BASE_RATE]
+        if verdict not in ("unclear", verdict_for(even, self.decisive)):
+            verdict, notices = "unclear", [*notices, MOSTLY_BASE_RATE]
+        return replace(self, verdict=verdict, p_fake=p_fake, notices=notices, base_rate=base_rate)
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)

@@ -27,7 +27,7 @@ def as_text(cell: str) -> str:
     return f"'{cell}" if FORMULA.match(cell) and not SIGNED_NUMBER.fullmatch(cell) else cell
 
 
-def score_table(analyzer: Analyzer, table: Table, output: Path) -> Tally:
+def score_table(analyzer: Analyzer, table: Table, output: Path, base_rate: float = 0.5) -> Tally:
     """Write every row of `table` with its results. A bad row gets an error and the rest go on."""
     # Reading once before any work finds a broken file at once, and sizes the progress bar.
     rows, errors = sum(1 for _ in table.rows()), 0
@@ -38,7 +38,7 @@ def score_table(analyzer: Analyzer, table: Table, output: Path) -> Tally:
             writer = csv.writer(stream)
             writer.writerow(map(as_text, [*_kept_names(table.header), *ADDED]))
             for row in tqdm(table.rows(), total=rows, unit="post", disable=None):
-                results = _score_row(analyzer, table, row)
+                results = _score_row(analyzer, table, row, base_rate)
                 errors += "error" in results
                 added = [results.get(name, "") for name in ADDED]
                 writer.writerow(map(as_text, [*row[:width], *added, *row[width:]]))
@@ -61,13 +61,15 @@ def _kept_names(header: list[str]) -> list[str]:
     return names
 
 
-def _score_row(analyzer: Analyzer, table: Table, row: list[str]) -> dict[str, str]:
+def _score_row(
+    analyzer: Analyzer, table: Table, row: list[str], base_rate: float
+) -> dict[str, str]:
     try:
         cells = table.cells(row)
         image = image_path(table.path, cells.get("image", ""))
         report = analyzer.analyze(
             Post(cells.get("text"), image, comment_lines(cells.get("comments")))
-        )
+        ).expecting(base_rate)
     except InputError as error:
         return {"error": str(error)}
     return {

@@ -3,12 +3,9 @@
 import sys
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import gradio as gr
-from gradio.data_classes import ImageData
-from gradio.utils import get_upload_folder
 from plotly.graph_objects import Figure
 
 from seer_core.analyzer import Analyzer
@@ -19,30 +16,8 @@ from seer_core.report import Explanation, Report
 from seer_core.summary import reason
 from seer_core.ui import figures, panels
 from seer_core.ui.examples import EXAMPLES
-
-Updates = dict[Any, Any]
-
-
-def uploaded_path(upload: ImageData | None) -> str | None:
-    if upload is None:
-        return None
-    # Gradio checks the path only when a request says that it holds a file.
-    path = Path(upload.path or "").resolve()
-    if not path.is_relative_to(Path(get_upload_folder()).resolve()):
-        raise gr.Error("Send the image as an uploaded file.", print_exception=False)
-    return str(path)
-
-
-class Card:
-    """A heading and some HTML, above a figure that is hidden when there is nothing to draw."""
-
-    def __init__(self, name: str) -> None:
-        with gr.Column(elem_id=f"{name}-card", elem_classes="card", min_width=320):
-            self.html = gr.HTML()
-            self.plot = gr.Plot(show_label=False, container=False, elem_id=f"{name}-figure")
-
-    def show(self, html: str, figure: Figure | None = None) -> Updates:
-        return {self.html: html, self.plot: gr.update(value=figure, visible=figure is not None)}
+from seer_core.ui.parts import ANALYSIS, QUIET, Card, Updates, uploaded_path
+from seer_core.ui.prior import PriorCard
 
 
 class CheckPage:
@@ -54,7 +29,7 @@ class CheckPage:
         if problem:
             print(problem, file=sys.stderr)
 
-        with gr.Row(elem_id="desk"):
+        with gr.Row(elem_id="check-row"):
             with gr.Column(scale=3, min_width=320, elem_id="inputs"):
                 self._add_inputs(problem)
             with gr.Column(scale=8, min_width=320, elem_id="results"):
@@ -97,12 +72,16 @@ class CheckPage:
             self.example_buttons = [
                 gr.Button(e.label, size="sm", scale=0, min_width=0) for e in EXAMPLES
             ]
+        self.base_rate = gr.Slider(
+            1, 99, 50, step=1, label="Share of fakes that you expect, %", elem_id="base-rate"
+        )
         with gr.Group(elem_id="models"):
             self.captioner = _switch("Caption written by", CAPTIONERS, self.default_captioner)
             self.theta = _switch("θ measured by", THETA_MODELS, self.default_theta)
         self.model_status = gr.HTML(panels.problem(problem), elem_id="model-status")
 
     def _add_results(self) -> None:
+        self.shown = gr.State()
         self.verdict = gr.HTML(panels.WELCOME, elem_id="verdict")
         # Unseen, but it has the browser load Plotly while the visitor is still typing.
         gr.Plot(Figure(layout={"template": "none"}), elem_id="plotly-loader")
@@ -112,43 +91,55 @@ class CheckPage:
             with gr.Row(equal_height=True):
                 self.fit, self.sources = Card("fit"), Card("sources")
             with gr.Row(equal_height=True):
-                self.emotion, self.prior = Card("emotion"), Card("prior")
+                self.emotion = Card("emotion")
+                self.prior = PriorCard("prior", self.analyzer.model.config)
 
     def _connect(self) -> None:
         post = [self.text, self.image, self.comments]
         cards = (self.words, self.heat, self.fit, self.sources, self.emotion, self.prior)
-        results = [self.verdict, self.details, *(x for c in cards for x in (c.html, c.plot))]
-        quiet: dict[str, Any] = {"api_visibility": "private", "show_progress": "hidden"}
-        # One at a time: a second analysis would only share the same cores.
-        analysis: dict[str, Any] = {"concurrency_id": "analysis", "concurrency_limit": 1}
+        results = [
+            self.shown,
+            self.verdict,
+            self.details,
+            *(x for card in cards for x in card.parts),
+        ]
+        beliefs = [self.base_rate, *self.prior.sliders]
 
         filled = [
-            button.click(lambda e=example: (e.text, e.image, e.comments), None, post, **quiet).then
+            button.click(lambda e=example: (e.text, e.image, e.comments), None, post, **QUIET).then
             for button, example in zip(self.example_buttons, EXAMPLES, strict=True)
         ]
         triggers: list[Any] = [self.check_button.click, self.text.submit, *filled]
         for trigger in triggers:
             trigger(
                 self.check,
-                [*post, self.captioner, self.theta],
+                [*post, self.captioner, self.theta, *beliefs],
                 results,
                 api_visibility="private",
                 show_progress="minimal",
                 show_progress_on=self.verdict,
-                **analysis,
+                **ANALYSIS,
             )
         self.clear_button.click(
-            lambda: ("", None, "", panels.WELCOME, gr.update(visible=False)),
-            outputs=[*post, self.verdict, self.details],
-            **quiet,
-            **analysis,
+            lambda: ("", None, "", None, panels.WELCOME, gr.update(visible=False)),
+            outputs=[*post, self.shown, self.verdict, self.details],
+            **QUIET,
+            **ANALYSIS,
+        )
+        gr.on(
+            [slider.change for slider in beliefs],
+            self.reconsider,
+            [self.shown, *beliefs],
+            [self.verdict, *self.prior.parts],
+            trigger_mode="always_last",
+            **QUIET,
         )
         for setting, switch in (("captioner", self.captioner), ("theta", self.theta)):
             switch.input(
-                partial(self.switch, setting), switch, [switch, self.model_status], **quiet
+                partial(self.switch, setting), switch, [switch, self.model_status], **QUIET
             )
         gr.Button(visible=False).click(
-            self.analyze, post, gr.JSON(visible=False), api_name="analyze", **analysis
+            self.analyze, post, gr.JSON(visible=False), api_name="analyze", **ANALYSIS
         )
 
     def _available(self, setting: str, choice: str) -> tuple[str, str]:
@@ -175,7 +166,13 @@ class CheckPage:
             raise gr.Error(str(error), print_exception=False) from error
 
     def check(
-        self, text: str | None, image: str | None, comments: str | None, captioner: str, theta: str
+        self,
+        text: str | None,
+        image: str | None,
+        comments: str | None,
+        captioner: str,
+        theta: str,
+        *beliefs: float,
     ) -> Iterator[Updates]:
         """The verdict first, then its evidence, then the attributions."""
         try:
@@ -183,12 +180,29 @@ class CheckPage:
             post = Post(text, image, comment_lines(comments))
             report = analyzer.analyze(post)
         except SeerError as error:
-            yield {self.verdict: panels.problem(str(error)), self.details: gr.update(visible=False)}
+            yield {
+                self.verdict: panels.problem(str(error)),
+                self.details: gr.update(visible=False),
+                self.shown: None,
+            }
             return
         text = text or ""
-        yield {self.verdict: panels.verdict(report)}
-        yield self._show_report(text, report)
-        yield self._show_explanation(text, image, report, analyzer.explain(post))
+        yield {self.verdict: panels.verdict(report.expecting(beliefs[0] / 100))}
+        yield self._show_report(text, report) | self.reconsider((report, None), *beliefs)
+        explanation = analyzer.explain(post)
+        shown = report, reason(text, explanation)
+        yield self._show_explanation(text, image, report, explanation) | {
+            self.shown: shown,
+            self.verdict: panels.verdict(report.expecting(beliefs[0] / 100), shown[1]),
+        }
+
+    def reconsider(
+        self, shown: tuple[Report, str | None] | None, percent: float, *prior: float
+    ) -> Updates:
+        if shown is None:
+            return gr.skip()
+        report = shown[0].expecting(percent / 100)
+        return {self.verdict: panels.verdict(report, shown[1]), **self.prior.draw(report, *prior)}
 
     def _show_report(self, text: str, report: Report) -> Updates:
         return {
@@ -200,7 +214,6 @@ class CheckPage:
                 panels.fit(report), figures.fit(report, self.analyzer.model.fitted.theta)
             ),
             **self.emotion.show(panels.emotion(report), figures.emotion(report)),
-            **self.prior.show(panels.prior(report), figures.prior(report)),
         }
 
     def _show_explanation(
@@ -209,7 +222,6 @@ class CheckPage:
         grid = explanation.image
         heat_map = figures.heat_map(load_picture(image).image, grid) if image and grid else None
         return {
-            self.verdict: panels.verdict(report, reason(text, explanation)),
             **self.words.show(panels.words(text, explanation.words)),
             **self.heat.show(panels.heat(report, ready=True), heat_map),
             **self.sources.show(panels.sources(ready=True), figures.sources(explanation)),

@@ -22,7 +22,7 @@ MARKED_CELLS = 4
 CLEAR_EMOTION = 0.4
 
 
-def _figure(
+def styled(
     traces: list[Any], height: int, x: dict[str, Any], y: dict[str, Any], **layout: Any
 ) -> Figure:
     axis = {"fixedrange": True, "showgrid": False, "zeroline": False, "automargin": True}
@@ -66,7 +66,7 @@ def sources(explanation: Explanation) -> Figure:
         "tickvals": [-reach / 2, reach / 2],
         "ticktext": ["← toward real", "toward fake →"],
     }
-    return _figure([bars], 40 + 28 * len(pulls), x, {"autorange": "reversed"})
+    return styled([bars], 40 + 28 * len(pulls), x, {"autorange": "reversed"})
 
 
 def fit(report: Report, spread: Spread) -> Figure | None:
@@ -90,7 +90,7 @@ def fit(report: Report, spread: Spread) -> Figure | None:
     ]
     ends = (spread.random[1], spread.matching[-2], report.theta)
     x = {"range": [min(ends) - 0.07, max(ends) + 0.07]}
-    figure = _figure(bands, 96, x, {}, barmode="overlay")
+    figure = styled(bands, 96, x, {}, barmode="overlay")
     figure.update_layout(
         margin_t=18,
         shapes=[
@@ -150,19 +150,22 @@ def emotion(report: Report) -> Figure:
         "tickvals": [0, 0.5, 1],
         "ticktext": ["negative", "neutral", "positive"],
     }
-    return _figure([stems, dots], 44 + 38 * len(parts), x, {"range": [len(parts) - 0.6, -0.7]})
+    return styled([stems, dots], 44 + 38 * len(parts), x, {"range": [len(parts) - 0.6, -0.7]})
 
 
 def prior(report: Report) -> Figure:
-    chances = [0.5, 1 - report.prior.p_real, report.p_fake]
+    chances = [report.base_rate, report.p_fake_by_tone, report.p_fake]
     final = NEUTRAL if report.verdict == "unclear" else _side(report.p_fake - 0.5)
     path = go.Scatter(
-        x=["Even odds", "Tone alone", "All evidence"],
+        x=["Base rate", "Tone alone", "All evidence"],
         y=chances,
         mode="lines+markers+text",
         line={"color": NEUTRAL, "width": 2},
         marker={"size": [10, 12, 16], "color": [NEUTRAL, TONE, final], "opacity": 1},
-        text=[f"<b>{label}</b>" for label in ("50%", f"{chances[1]:.1%}", percent(report.p_fake))],
+        text=[
+            f"<b>{label}</b>"
+            for label in (f"{chances[0]:.0%}", f"{chances[1]:.1%}", percent(report.p_fake))
+        ],
         textposition="top center",
         cliponaxis=False,
     )
@@ -172,7 +175,7 @@ def prior(report: Report) -> Figure:
         "tickvals": [0, 0.5, 1],
         "ticktext": ["real", "", "fake"],
     }
-    return _figure([path], 160, {"range": [-0.35, 2.35]}, y)
+    return styled([path], 160, {"range": [-0.35, 2.35]}, y)
 
 
 def heat_map(image: Image.Image, grid: list[list[float]]) -> Figure:
@@ -219,7 +222,7 @@ def heat_map(image: Image.Image, grid: list[list[float]]) -> Figure:
     }
     hidden = {"visible": False, "constrain": "domain"}
     x, y = {"range": [0, width]}, {"range": [height, 0], "scaleanchor": "x"}
-    return _figure([heat, marks], 210, hidden | x, hidden | y, images=[backdrop])
+    return styled([heat, marks], 210, hidden | x, hidden | y, images=[backdrop])
 
 
 def _data_url(image: Image.Image) -> str:

@@ -130,7 +130,7 @@ def emotion(report: Report) -> str:
 
 def prior(report: Report) -> str:
     alpha, beta = report.prior.alpha, report.prior.beta
-    return heading("From even odds to the verdict", "Bayesian prior") + note(
+    return heading("From the base rate to the verdict", "Bayesian prior") + note(
         f"In training, real posts were {alpha:.0%} positive (α) and fake ones {beta:.0%} (β), "
         "so tone alone is only a nudge."
     )

@@ -9,6 +9,7 @@ from seer_core.errors import SeerError
 from seer_core.post import MAX_IMAGE_MEGABYTES, Post
 from seer_core.ui.check import CheckPage
 from seer_core.ui.examples import EXAMPLES
+from seer_core.ui.model import add_model_tab
 from seer_core.ui.panels import MASTHEAD
 
 ASSETS = Path(__file__).parent / "assets"
@@ -50,7 +51,11 @@ def launch(
         delete_cache=(UPLOAD_LIFETIME_SECONDS // 6, UPLOAD_LIFETIME_SECONDS),
     ) as blocks:
         gr.HTML(MASTHEAD, elem_id="masthead")
-        CheckPage(analyzer, captioner, theta)
+        with gr.Tabs(elem_id="desk"):
+            with gr.Tab("Check"):
+                CheckPage(analyzer, captioner, theta)
+            with gr.Tab("Model", elem_id="model") as tab:
+                add_model_tab(analyzer, tab)
     try:
         blocks.queue(max_size=QUEUE_LENGTH).launch(
             server_port=port,
