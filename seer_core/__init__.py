@@ -1,13 +1,15 @@
 """SEER: an explained real or fake verdict for a post and its image."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from seer_core.errors import CheckpointError, DownloadError, InputError, SeerError
+from seer_core.errors import CheckpointError, DownloadError, InputError, SeerError, WorkspaceError
 from seer_core.report import Explanation, Report
 
 if TYPE_CHECKING:
     from seer_core.analyzer import Analyzer
+    from seer_core.ocr import text_in
     from seer_core.post import Post
 
 __all__ = [
@@ -19,10 +21,16 @@ __all__ = [
     "Post",
     "Report",
     "SeerError",
+    "WorkspaceError",
+    "text_in",
 ]
 
+# torch's idle threads spin by default, and take the cores from ONNX Runtime and the browser.
+# The setting is read when torch is imported.
+os.environ.setdefault("GOMP_SPINCOUNT", "3000")
+
 # Imported on first use, so that `seer --help` does not wait for torch.
-_LAZY = {"Analyzer": "seer_core.analyzer", "Post": "seer_core.post"}
+_LAZY = {"Analyzer": "seer_core.analyzer", "Post": "seer_core.post", "text_in": "seer_core.ocr"}
 
 
 def __getattr__(name: str) -> Any:

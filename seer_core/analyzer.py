@@ -1,15 +1,11 @@
 """Post to features to network to report: the one entry point for a result."""
 
 import copy
-import hashlib
 import os
-import threading
 from pathlib import Path
 
 import numpy as np
 import torch
-from cachetools import LRUCache
-from PIL import Image
 from torch import Tensor
 
 from seer_core import checkpoint
@@ -18,17 +14,15 @@ from seer_core.emotion.text import POSITIVITY
 from seer_core.emotion.visual import MIKELS
 from seer_core.encoders.blip import Blip
 from seer_core.encoders.clip import Clip
-from seer_core.errors import InputError
 from seer_core.explain.explainer import Explainer
 from seer_core.extras import Extras
-from seer_core.inspection import Inspection, ReadText, SeenImage
-from seer_core.model import COMMENTS_READ, Model
-from seer_core.network.batch import CommentEvidence, Evidence
+from seer_core.inspection import Inspection, Inspector
+from seer_core.model import Model
 from seer_core.network.fusion import similarity
 from seer_core.network.prior import emotion_prior
 from seer_core.network.seer import Output
 from seer_core.offers import BUILT_IN, CAPTIONERS, THETA_MODELS, title_of
-from seer_core.post import Post, load_picture
+from seer_core.post import Post
 from seer_core.report import (
     Emotion,
     Emotions,
@@ -40,29 +34,26 @@ from seer_core.report import (
     verdict_for,
 )
 
-# An explanation, or an edit of the text, follows a report on the same image.
-IMAGES_REMEMBERED = 16
-UNFAMILIAR = 0.4
-
 
 class Analyzer:
     """Safe to share between threads."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, exact: bool = False) -> None:
         self.folder = folder
         self.model = model = Model.load(folder)
+        if not exact and model.encoders.device.type == "cpu":
+            model.accelerate()
         self._explainer = Explainer(model)
         self._blips = Extras(Blip, CAPTIONERS, model.encoders.device)
         self._clips = Extras(Clip, THETA_MODELS, model.encoders.device)
         self._blip: Blip | None = model.encoders.blip
         self._clip: Clip | None = None
-        self._seen: LRUCache[tuple[object, ...], SeenImage] = LRUCache(IMAGES_REMEMBERED)
-        self._seen_lock = threading.Lock()
+        self._inspector = Inspector(model)
 
     @classmethod
-    def load(cls, source: str | os.PathLike[str] | None = None) -> "Analyzer":
-        """Open a checkpoint folder or hub id; by default, the shipped checkpoint."""
-        return cls(checkpoint.locate(source))
+    def load(cls, source: str | os.PathLike[str] | None = None, exact: bool = False) -> "Analyzer":
+        """Open a checkpoint folder or hub id, by default the shipped one. `exact` is plain fp32."""
+        return cls(checkpoint.locate(source), exact)
 
     def using(self, captioner: str = BUILT_IN, theta: str = BUILT_IN) -> "Analyzer":
         """The same checkpoint, with BLIP writing the caption or CLIP giving the θ that is shown."""
@@ -73,7 +64,7 @@ class Analyzer:
 
     @torch.no_grad()
     def analyze(self, post: Post) -> Report:
-        inspection = self._inspect(post)
+        inspection = self.inspect(post)
         batch, fitted = inspection.batch, self.model.fitted
         output = self.model.network(batch)
         p_fake = float(self.model.calibrated_logit(batch, output, inspection.resemblance).sigmoid())
@@ -102,80 +93,10 @@ class Analyzer:
         )
 
     def explain(self, post: Post) -> Explanation:
-        return self._explainer.explain(self._inspect(post))
+        return self._explainer.explain(self.inspect(post))
 
-    @torch.no_grad()
-    def _inspect(self, post: Post) -> Inspection:
-        model, notices = self.model, list[str]()
-        text = self._read(post.text or "", notices)
-        image = None
-        if post.image is not None:
-            picture = load_picture(post.image)
-            image = self._see(picture.image)
-            if picture.animated:
-                notices.append("The image is animated; only its first frame was used.")
-        if text is None and image is None:
-            skipped = " Links and @handles are not read." if (post.text or "").strip() else ""
-            raise InputError(f"There is nothing to check: add some text or an image.{skipped}")
-
-        evidence = Evidence(
-            text=model.text_evidence(text.words, text.features) if text else None,
-            image=model.image_evidence(image.features) if image else None,
-            caption=image.caption_tokens if image else None,
-            comments=self._read_comments(post, notices),
-        )
-        resemblance, reliability = model.resemblance(evidence), model.familiarity.reliability
-        if resemblance.trust(reliability) < UNFAMILIAR:
-            notices.append(
-                f"This text {resemblance.doubt(reliability)}, so its probability was pulled "
-                "toward the base rate."
-            )
-        batch = model.tune(model.collate([evidence]))
-        return Inspection(text, image, evidence, batch, resemblance, notices)
-
-    def _read(self, original: str, notices: list[str]) -> ReadText | None:
-        reading = self.model.read(original)
-        if not reading.text:
-            return None
-        text = self.model.within_limit(reading.text)
-        if len(text) < len(reading.text):
-            _, end = reading.original_span(0, len(text))
-            notices.append(f"Only the first {end:,} of {len(original):,} characters were read.")
-        features = self.model.encoders.encode_post(text)
-        return ReadText(reading, text, self.model.words(text), features)
-
-    def _read_comments(self, post: Post, notices: list[str]) -> CommentEvidence | None:
-        given = post.comments or ()
-        comments = self.model.readable_comments(given)
-        if not comments:
-            return None
-        if len(given) > COMMENTS_READ:
-            notices.append(
-                f"{len(comments)} of the {len(given):,} comments were read, spread over the thread."
-            )
-        sentences = [tokens.mean() for tokens in self.model.encoders.text.encode(comments)]
-        return self.model.comment_evidence(comments, torch.stack(sentences))
-
-    def _see(self, image: Image.Image) -> SeenImage:
-        key = (self._blip, image.size, hashlib.sha256(image.tobytes()).digest())
-        with self._seen_lock:
-            seen = self._seen.get(key)
-        if seen is None:
-            encoders = self.model.encoders
-            (features,) = encoders.image.encode([image])
-            if self._blip:
-                (caption,) = self._blip.describe([image])
-            else:
-                assert self.model.captioner is not None
-                summary = encoders.image.summarise(features)
-                caption = self.model.captioner.describe(
-                    summary, self.model.fitted.caption_threshold
-                )
-            (tokens,) = encoders.text.encode([self.model.readable(caption)])
-            seen = SeenImage(image, features, caption, tokens)
-            with self._seen_lock:
-                self._seen[key] = seen
-        return seen
+    def inspect(self, post: Post) -> Inspection:
+        return self._inspector.inspect(post, self._blip)
 
     def _theta(self, inspection: Inspection) -> tuple[float | None, str | None, Fit | None]:
         """θ, the model behind it, and its place among validation pairs if that was measured."""

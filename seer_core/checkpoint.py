@@ -13,7 +13,7 @@ from pydantic import ValidationError
 from torch import Tensor
 
 from seer_core.config import ModelConfig, first_problem
-from seer_core.errors import CheckpointError
+from seer_core.errors import CheckpointError, InputError
 from seer_core.files import replacing
 from seer_core.pretrained import fetching
 
@@ -95,11 +95,18 @@ def load_metrics(folder: Path) -> dict[str, Any]:
     return metrics if measured_on == fingerprint(folder) else {}
 
 
+def make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot write to {folder}: {error.strerror}.") from error
+
+
 def save(folder: Path, config: ModelConfig, state: dict[str, Tensor]) -> None:
     weights = safetensors.torch.save({k: v.cpu().half().contiguous() for k, v in state.items()})
     stored = {"seer_format": FORMAT_VERSION, "weights_sha256": hashlib.sha256(weights).hexdigest()}
     text = json.dumps(stored | config.model_dump(), indent=1, ensure_ascii=False) + "\n"
-    folder.mkdir(parents=True, exist_ok=True)
+    make_folder(folder)
     # Both files are whole before either replaces an earlier checkpoint's.
     with replacing(folder / CONFIG) as config_file, replacing(folder / WEIGHTS) as weights_file:
         weights_file.write_bytes(weights)

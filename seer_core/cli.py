@@ -1,12 +1,13 @@
 """The `seer` command. Heavy imports wait inside the commands, so that help is instant."""
 
 import json
-import os
 import sys
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
+from platformdirs import user_data_path
 
 from seer_core.errors import InputError, SeerError
 from seer_core.offers import BUILT_IN
@@ -15,6 +16,7 @@ from seer_core.summary import LIMIT, fit_words, percent, reason, signed, tone
 
 if TYPE_CHECKING:
     from seer_core.analyzer import Analyzer
+    from seer_core.scoring import Scorer
 
 
 def command_line(summary: str | None = None) -> typer.Typer:
@@ -25,6 +27,8 @@ def command_line(summary: str | None = None) -> typer.Typer:
 
 
 app = command_line(LIMIT)
+cases_app = command_line("Import, export and delete decided cases.")
+app.add_typer(cases_app, name="cases")
 
 Checkpoint = Annotated[
     str | None,
@@ -45,6 +49,14 @@ Theta = Annotated[
         help="Whose θ is shown: built-in, clip (600 MB download), or an open_clip id or folder.",
     ),
 ]
+Exact = Annotated[
+    bool, typer.Option("--exact", envvar="SEER_EXACT", help="Plain fp32, instead of faster int8.")
+]
+CsvFile = Annotated[Path, typer.Option("--output", "-o", help="The CSV file to write.")]
+WorkspaceFolder = Annotated[
+    Path, typer.Option(envvar="SEER_WORKSPACE", help="Where decisions are kept.")
+]
+DEFAULT_WORKSPACE = user_data_path("seer", appauthor=False)
 BaseRate = Annotated[float, typer.Option(help="The share of posts that you expect to be fake.")]
 
 
@@ -55,14 +67,15 @@ def serve(
     checkpoint: Checkpoint = None,
     captioner: Captioner = BUILT_IN,
     theta: Theta = BUILT_IN,
+    exact: Exact = False,
+    workspace: WorkspaceFolder = DEFAULT_WORKSPACE,
 ) -> None:
     """Serve the page and the web API."""
-    # torch's idle threads spin by default. On cores shared with a browser, that makes a verdict
-    # several times slower. The setting is read when torch is imported.
-    os.environ.setdefault("GOMP_SPINCOUNT", "3000")
     from seer_core.ui.server import launch
+    from seer_core.ui.spaces import suit_zero_gpu
 
-    launch(_load(checkpoint), captioner, theta, port, open_browser).block_thread()
+    suit_zero_gpu()
+    launch(_load(checkpoint, exact), captioner, theta, port, workspace, open_browser).block_thread()
 
 
 @app.command()
@@ -71,25 +84,29 @@ def check(
     image: Annotated[Path | None, typer.Option(help="The post's image.")] = None,
     comment: Annotated[list[str] | None, typer.Option(help="A comment; repeat for more.")] = None,
     explain: Annotated[bool, typer.Option("--explain", help="Add attributions.")] = False,
+    ocr: Annotated[bool, typer.Option("--ocr", help="Add the text in the image.")] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
     base_rate: BaseRate = 0.5,
     checkpoint: Checkpoint = None,
     captioner: Captioner = BUILT_IN,
     theta: Theta = BUILT_IN,
+    exact: Exact = False,
 ) -> None:
     """Check one post."""
+    from seer_core.ocr import text_in
     from seer_core.post import Post
 
     check_base_rate(base_rate)
     post = Post(text, image, comment)
-    analyzer = _load(checkpoint).using(captioner, theta)
+    analyzer = _load(checkpoint, exact).using(captioner, theta)
     report = analyzer.analyze(post).expecting(base_rate)
     explanation = analyzer.explain(post) if explain else None
+    written = {"image_text": text_in(image)} if ocr and image else {}
     if as_json:
         extra = {"explanation": explanation.to_dict()} if explanation else {}
-        print(json.dumps(report.to_dict() | extra, indent=2))
+        print(json.dumps(report.to_dict() | extra | written, indent=2))
         return
-    lines = _describe(report)
+    lines = _describe(report) + [("In image", " ".join(t.split())) for t in written.values()]
     if explanation:
         pulls = ", ".join(
             f"{name} {signed(pull)}" for name, pull in explanation.sources.items() if pull
@@ -101,29 +118,137 @@ def check(
 
 @app.command()
 def score(
-    posts: Annotated[Path, typer.Argument(help="A CSV table with a text or image column.")],
-    output: Annotated[Path, typer.Option("--output", "-o", help="The CSV file to write.")],
+    posts: Annotated[Path, typer.Argument(help="A table with a text or image column.")],
+    output: CsvFile,
+    workspace: Annotated[Path | None, typer.Option(help="Add seen_before from its cases.")] = None,
+    ray: Annotated[
+        str | None, typer.Option(help="Score on the Ray cluster at this address.")
+    ] = None,
     base_rate: BaseRate = 0.5,
     checkpoint: Checkpoint = None,
     captioner: Captioner = BUILT_IN,
     theta: Theta = BUILT_IN,
+    exact: Exact = False,
 ) -> None:
-    """Score every post in a table."""
-    from seer_core.scoring import score_table
-    from seer_core.table import open_table
+    """Score every post in a CSV, TSV, JSONL or xlsx table. A stopped run goes on where it was."""
+    from seer_core.table import Table
 
     check_base_rate(base_rate)
-    table = open_table(posts)
+    table = Table(posts.absolute(), name=str(posts))
     if output.exists() and output.samefile(posts):
         raise InputError("The output would replace the table it is made from. Choose another name.")
-    tally = score_table(_load(checkpoint).using(captioner, theta), table, output, base_rate)
+    from seer_core.cases.workspace import Workspace
+    from seer_core.checkpoint import fingerprint, locate
+    from seer_core.cluster import on_ray
+    from seer_core.scoring import score_table
+
+    cases = Workspace(workspace, create=False) if workspace else None
+    source = checkpoint and Path(checkpoint).exists() and str(Path(checkpoint).absolute())
+
+    scorer = partial(_scorer, source or checkpoint, exact, captioner, theta, base_rate, bool(cases))
+    each = partial(on_ray, ray, scorer) if ray else scorer().each
+    settings = (
+        fingerprint(locate(checkpoint)),
+        table.path,
+        workspace,
+        base_rate,
+        captioner,
+        theta,
+        exact,
+    )
+    tally = score_table(table, output, each, repr(settings), cases)
     print(f"Wrote {tally.rows:,} rows to {output}; {tally.errors:,} could not be scored.")
 
 
-def _load(checkpoint: str | None) -> "Analyzer":
+@app.command()
+def adapt(
+    posts: Annotated[Path, typer.Argument(help="A table with a label column: real or fake.")],
+    output: Annotated[Path, typer.Option("--output", "-o", help="A new checkpoint folder.")],
+    checkpoint: Checkpoint = None,
+) -> None:
+    """Fit the model's head to your own labelled posts."""
+    from tqdm.auto import tqdm
+
+    from seer_core.adapting.adapt import adapt, check_enough
+    from seer_core.adapting.examples import labelled_posts
+    from seer_core.table import Table
+
+    if output.exists() and (output.is_file() or any(output.iterdir())):
+        raise InputError(f"{output} is not empty. Choose a new folder for the checkpoint.")
+    labelled = labelled_posts(Table(posts))
+    check_enough([each.fake for each in labelled], range(len(labelled)))
+    track = partial(tqdm, total=len(labelled), unit="post", disable=None)
+    outcome = adapt(_load(checkpoint), labelled, output, track)
+    _report_left_out(outcome.problems)
+    print("\n".join(outcome.lines()))
+    if outcome.model:
+        print(f"Wrote the checkpoint to {output}. Use it with --checkpoint.")
+
+
+@cases_app.command("import")
+def import_cases(
+    posts: Annotated[Path, typer.Argument(help="A table with a label column: real or fake.")],
+    workspace: WorkspaceFolder = DEFAULT_WORKSPACE,
+    checkpoint: Checkpoint = None,
+) -> None:
+    """Load earlier decisions."""
+    from seer_core.cases import exchange
+    from seer_core.cases.workspace import Workspace
+    from seer_core.table import Table
+
+    table = Table(posts)
+    table.require("label")
+    found = exchange.import_cases(_load(checkpoint), table, Workspace(workspace))
+    _report_left_out(found.problems)
+    print(
+        f"Imported {found.cases:,} cases into {workspace}; {found.undecided:,} rows had no "
+        f"decision and {len(found.problems):,} could not be read."
+    )
+    if found.problems and not found.cases:
+        raise typer.Exit(2)
+
+
+@cases_app.command("export")
+def export_cases(output: CsvFile, workspace: WorkspaceFolder = DEFAULT_WORKSPACE) -> None:
+    """Write every case to a table, with the pictures in a folder beside it."""
+    from seer_core.cases import exchange
+    from seer_core.cases.workspace import Workspace
+
+    count = exchange.export_cases(Workspace(workspace, create=False), output)
+    print(f"Wrote {count:,} cases to {output}.")
+
+
+@cases_app.command("delete")
+def delete_cases(
+    ids: Annotated[list[str] | None, typer.Argument(help="The cases' ids.")] = None,
+    everything: Annotated[bool, typer.Option("--all", help="Delete every case.")] = False,
+    workspace: WorkspaceFolder = DEFAULT_WORKSPACE,
+) -> None:
+    """Delete cases for good."""
+    from seer_core.cases.workspace import Workspace
+
+    if bool(ids) == everything:
+        raise InputError("Name the cases to delete, or give --all.")
+    print(f"Deleted {Workspace(workspace, create=False).delete(ids or None):,} cases.")
+
+
+def _scorer(
+    checkpoint: str | None, exact: bool, captioner: str, theta: str, base_rate: float, signs: bool
+) -> "Scorer":
+    from seer_core.scoring import Scorer
+
+    return Scorer(_load(checkpoint, exact).using(captioner, theta), base_rate, signs)
+
+
+def _report_left_out(problems: list[str]) -> None:
+    for problem in problems:
+        print(f"Left out. {problem}", file=sys.stderr)
+
+
+def _load(checkpoint: str | None, exact: bool = False) -> "Analyzer":
     from seer_core.analyzer import Analyzer
 
-    return Analyzer.load(checkpoint)
+    return Analyzer.load(checkpoint, exact)
 
 
 def _describe(report: Report) -> list[tuple[str, str]]:

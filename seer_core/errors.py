@@ -15,3 +15,7 @@ class CheckpointError(SeerError):
 
 class DownloadError(SeerError):
     """A pretrained model that could not be fetched or opened."""
+
+
+class WorkspaceError(SeerError):
+    """A workspace that is missing, damaged or of a later format."""

@@ -15,6 +15,8 @@ from torch.nn import functional
 from seer_core.network.batch import Tokens
 from seer_core.network.layers import Standardise, Stream
 
+# Percentiles of a table's own held-out distances.
+TYPICAL, ALIEN = 0.85, 0.995
 # The typicality at which trust starts, and at which it is whole.
 NO_TRUST, FULL_TRUST = 0.3, 0.85
 # Even the strangest post keeps a faint lean, far too weak for a verdict.
@@ -28,6 +30,10 @@ def style_and_topic(tokens: Tokens) -> tuple[Tensor, Tensor]:
     lower = Stream(tokens.lower.float(), tokens.mask).mean()
     style = torch.cat([topic, lower, tokens.mask.sum(-1, keepdim=True).log()])
     return style, functional.normalize(topic, dim=-1)
+
+
+def typicality(within: Tensor) -> Tensor:
+    return ((within - NO_TRUST) / (FULL_TRUST - NO_TRUST)).clamp(0, 1)
 
 
 class Resemblance(NamedTuple):
@@ -78,10 +84,23 @@ class Familiarity(nn.Module):
         offsets = topic[..., None, :] - self.centres
         return torch.einsum("...ti,tio->...to", offsets, self.whitening).norm(dim=-1)
 
+    def within(self, distances: Tensor) -> Tensor:
+        """1 at a distance that is typical of a table's own texts, and 0 at an alien one."""
+        return ((self.alien - distances) / (self.alien - self.typical).clamp(min=1e-3)).clamp(0, 1)
+
+    def learn_topics(self, table: int, topics: Tensor) -> None:
+        variances, axes = torch.linalg.eigh(topics.T.cov())
+        self.centres[table] = topics.mean(0)
+        self.whitening[table] = axes / (variances + 0.05 * variances.mean() + 1e-8).sqrt()
+
+    def learn_reach(self, table: int, held_out_distances: Tensor) -> None:
+        self.typical[table] = held_out_distances.quantile(TYPICAL)
+        self.alien[table] = held_out_distances.quantile(ALIEN)
+
     def forward(self, tokens: Tokens) -> Resemblance:
         style, topic = style_and_topic(tokens)
         shares = self.which_table(self.standardise(style)).softmax(-1)
-        within = (self.alien - self.distances(topic)) / (self.alien - self.typical).clamp(min=1e-3)
-        typicality = (shares @ within.clamp(0, 1) - NO_TRUST) / (FULL_TRUST - NO_TRUST)
         substance = ((tokens.mask.sum() - 2) / CLAIM_TOKENS).clamp(max=1)
-        return Resemblance(shares, typicality.clamp(0, 1), substance)
+        return Resemblance(
+            shares, typicality(shares @ self.within(self.distances(topic))), substance
+        )

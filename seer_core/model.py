@@ -25,7 +25,7 @@ from seer_core.encoders.aligner import Aligner
 from seer_core.encoders.captioner import GroundedCaptioner
 from seer_core.encoders.chinese import summary as chinese_summary
 from seer_core.encoders.frozen import FrozenEncoders, TextFeatures
-from seer_core.encoders.image import ImageFeatures
+from seer_core.encoders.image import ImageFeatures, ImageSummary
 from seer_core.errors import CheckpointError
 from seer_core.familiarity import Familiarity, Resemblance
 from seer_core.identity import neutralise
@@ -98,6 +98,14 @@ class Model(nn.Module):
             raise CheckpointError(f"{folder / checkpoint.CONFIG} is damaged at fitted.blend.")
         return model.requires_grad_(False)
 
+    def accelerate(self) -> None:
+        """Switch inference to int8 graphs. Gradients still take the torch modules."""
+        self.encoders.image.accelerate()
+        self.tuned_layers.accelerate()
+        for encoder in filter(None, (self.encoders.text, self.encoders.chinese)):
+            encoder.lower.accelerate()
+            encoder.upper.accelerate()
+
     @property
     def fitted(self) -> Fitted:
         return self.config.fitted
@@ -160,8 +168,10 @@ class Model(nn.Module):
             chinese = self.chinese_probe(chinese_summary(features.chinese))
         return TextEvidence(features.tokens, self.embed_text(features), emotion, wording, chinese)
 
-    def image_evidence(self, features: ImageFeatures) -> ImageEvidence:
-        summary = self.encoders.image.summarise(features)
+    def image_evidence(
+        self, features: ImageFeatures, summary: ImageSummary | None = None
+    ) -> ImageEvidence:
+        summary = summary or self.encoders.image.summarise(features)
         aligned = self.aligner.embed_image(summary) if self.aligner else features.clip
         assert aligned is not None
         probe, pooled = self.picture_probe, summary.pooled

@@ -23,3 +23,12 @@ THETA_MODELS = {"clip": Offer(CLIP, "CLIP ViT-B/16", "600 MB")}
 def title_of(model: str) -> str:
     offers = (*CAPTIONERS.values(), *THETA_MODELS.values())
     return next((offer.title for offer in offers if offer.model == model), model)
+
+
+# What the shipped checkpoint's first run fetches.
+DOWNLOADS = {
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": "470 MB",
+    "google-bert/bert-base-chinese": "410 MB",
+    "microsoft/swin-tiny-patch4-window7-224": "110 MB",
+    "facebook/dinov2-small": "90 MB",
+}

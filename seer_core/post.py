@@ -1,7 +1,9 @@
 """The one door for text and images: limits and decoding."""
 
+import hashlib
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -18,6 +20,8 @@ MAX_IMAGE_MEGABYTES = 30
 MAX_MEGAPIXELS = 100
 # Larger than any model or panel needs.
 WORKING_SIDE = 1024
+# A JPEG is decoded at the smallest scale that leaves both sides this share of the wanted one.
+DRAFT_SHARE = 0.35
 # Pillow also opens EPS and others by starting outside programs.
 FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "BMP", "TIFF", "GIF")
 
@@ -52,6 +56,12 @@ class Post:
         object.__setattr__(self, "image", self.image or None)
 
 
+def without_words(text: str, spans: Iterable[tuple[int, int]]) -> str:
+    for start, end in sorted(spans, reverse=True):
+        text = text[:start] + text[end:]
+    return text
+
+
 def comment_lines(block: str | None) -> list[str]:
     """Comments as tables and the page hold them: one a line."""
     return [line for line in (block or "").splitlines() if line.strip()]
@@ -62,18 +72,45 @@ class Picture(NamedTuple):
     animated: bool
 
 
-def load_picture(source: ImageSource) -> Picture:
-    """What a person sees in the image. A PIL image that is passed in is left as it was."""
-    try:
+def content_key(source: ImageSource) -> bytes:
+    """The same for the same content, and found without decoding a file."""
+    with _plain_errors(source):
         if isinstance(source, Image.Image):
-            _check_pixels(source)
-            return _as_seen(source)
-        if Path(source).stat().st_size > MAX_IMAGE_MEGABYTES * 2**20:
-            raise InputError(f"The image file is over {MAX_IMAGE_MEGABYTES} MB.")
-        with Image.open(source, formats=FORMATS) as image:
-            _check_pixels(image)
-            image.draft(None, (WORKING_SIDE // 2, WORKING_SIDE // 2))
-            return _as_seen(image)
+            source = _checked(source)
+            header = source.mode, source.size, source.getpalette(), source.info, source.format
+            return hashlib.sha256(
+                f"{header}{dict(source.getexif())}".encode() + source.tobytes()
+            ).digest()
+        return hashlib.sha256(_within_size(source).read_bytes()).digest()
+
+
+def load_picture(source: ImageSource, side: int = WORKING_SIDE) -> Picture:
+    """What a person sees in the image. A PIL image that is passed in is left as it was."""
+    with _plain_errors(source):
+        if isinstance(source, Image.Image):
+            return _as_seen(_checked(source), side)
+        with Image.open(_within_size(source), formats=FORMATS) as image:
+            _checked(image).draft(None, (round(DRAFT_SHARE * side),) * 2)
+            return _as_seen(image, side)
+
+
+def check_image_size(size: int) -> None:
+    if size > MAX_IMAGE_MEGABYTES * 2**20:
+        raise InputError(f"The image file is over {MAX_IMAGE_MEGABYTES} MB.")
+
+
+def _within_size(source: str | os.PathLike[str]) -> Path:
+    path = Path(source)
+    check_image_size(path.stat().st_size)
+    if not path.is_file():
+        raise FileNotFoundError
+    return path
+
+
+@contextmanager
+def _plain_errors(source: ImageSource) -> Iterator[None]:
+    try:
+        yield
     except InputError:
         raise
     except FileNotFoundError:
@@ -87,14 +124,15 @@ def load_picture(source: ImageSource) -> Picture:
         ) from error
 
 
-def _check_pixels(image: Image.Image) -> None:
+def _checked(image: Image.Image) -> Image.Image:
     if image.width * image.height > MAX_MEGAPIXELS * 10**6:
         raise InputError(f"The image is over {MAX_MEGAPIXELS} megapixels.")
     if 0 in image.size:
         raise InputError("The image is empty.")
+    return image
 
 
-def _as_seen(source: Image.Image) -> Picture:
+def _as_seen(source: Image.Image, side: int) -> Picture:
     # A phone's JPEG (MPO) holds extra frames, such as depth, that nobody sees.
     animated = source.format != "MPO" and getattr(source, "is_animated", False)
     image = ImageOps.exif_transpose(source)
@@ -104,5 +142,5 @@ def _as_seen(source: Image.Image) -> Picture:
     if image.has_transparency_data:
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
     image = image.convert("RGB")
-    image.thumbnail((WORKING_SIDE, WORKING_SIDE))
+    image.thumbnail((side, side))
     return Picture(image, animated)

@@ -1,14 +1,26 @@
-"""Reduced precision, where it is a gain."""
+"""Where the encoders run, and at what precision."""
 
-from contextlib import AbstractContextManager
+import os
+from contextlib import AbstractContextManager, nullcontext
 
 import torch
 
+from seer_core.errors import SeerError
+
+
+def best_device() -> torch.device:
+    """CUDA, Apple's MPS or the CPU, unless SEER_DEVICE names one."""
+    present = {"cuda": torch.cuda.is_available, "mps": torch.mps.is_available, "cpu": lambda: True}
+    choice = os.environ.get("SEER_DEVICE") or next(name for name in present if present[name]())
+    if choice not in present or not present[choice]():
+        raise SeerError(f"SEER_DEVICE is {choice!r}, which this machine does not have.")
+    return torch.device(choice)
+
 
 def mixed_precision(device: torch.device) -> AbstractContextManager[None]:
-    """bfloat16 where the hardware has it: twice as fast there, and far slower elsewhere."""
+    """For training: bfloat16 where the hardware has it. Elsewhere it is far slower."""
     if device.type == "cuda":
         native = torch.cuda.is_bf16_supported(including_emulation=False)
     else:
-        native = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
-    return torch.autocast(device.type, torch.bfloat16, enabled=native)
+        native = device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+    return torch.autocast(device.type, torch.bfloat16) if native else nullcontext()

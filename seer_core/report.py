@@ -133,6 +133,7 @@ class Explanation:
     sources: dict[str, float]
     logit: float
     baseline_logit: float
+    gap: float  # what the source scores leave of logit - baseline_logit
     method: str
 
     def to_dict(self) -> dict[str, Any]:

@@ -1,20 +1,32 @@
 """Score a table of posts."""
 
-import csv
-import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice, tee
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from tqdm.auto import tqdm
 
-from seer_core.analyzer import Analyzer
+from seer_core.cases.signature import Signature, signature_of
+from seer_core.cases.workspace import Workspace
 from seer_core.errors import InputError
-from seer_core.post import Post, comment_lines
-from seer_core.table import Table, image_path
+from seer_core.post import Post
+from seer_core.resumable import resumable
+from seer_core.sheet import header_line, row_line
+from seer_core.table import Table
+from seer_core.threads import in_order
+
+if TYPE_CHECKING:
+    from seer_core.analyzer import Analyzer
 
 ADDED = ("verdict", "p_fake", "caption", "theta", "notices", "error")
-FORMULA = re.compile(r"\s*[=+\-@]")
-SIGNED_NUMBER = re.compile(r"[+-]\d[\d.,]*")
+Job = Post | InputError
+
+
+class Scored(NamedTuple):
+    cells: dict[str, str]
+    signature: Signature | None = None
 
 
 class Tally(NamedTuple):
@@ -22,60 +34,66 @@ class Tally(NamedTuple):
     errors: int
 
 
-def as_text(cell: str) -> str:
-    """A leading apostrophe keeps a spreadsheet from running the cell as a formula."""
-    return f"'{cell}" if FORMULA.match(cell) and not SIGNED_NUMBER.fullmatch(cell) else cell
+@dataclass(frozen=True)
+class Scorer:
+    analyzer: "Analyzer"
+    base_rate: float = 0.5
+    signs: bool = False  # also give what "seen before" needs
+
+    def __call__(self, job: Job) -> Scored:
+        try:
+            if isinstance(job, InputError):
+                raise job
+            report = self.analyzer.analyze(job).expecting(self.base_rate)
+            signature = signature_of(self.analyzer.inspect(job)) if self.signs else None
+        except InputError as error:
+            return Scored({"error": str(error)})
+        cells = {
+            "verdict": report.verdict,
+            "p_fake": f"{report.p_fake:.6f}",
+            "caption": report.caption or "",
+            "theta": "" if report.theta is None else f"{report.theta:.6f}",
+            "notices": " ".join(report.notices),
+        }
+        return Scored(cells, signature)
+
+    def each(self, jobs: Iterable[Job]) -> Iterator[Scored]:
+        return in_order(self, jobs)
 
 
-def score_table(analyzer: Analyzer, table: Table, output: Path, base_rate: float = 0.5) -> Tally:
-    """Write every row of `table` with its results. A bad row gets an error and the rest go on."""
-    # Reading once before any work finds a broken file at once, and sizes the progress bar.
-    rows, errors = sum(1 for _ in table.rows()), 0
-    width = len(table.header)
-    partial = output.with_name(f"{output.name}.part")
+def job_of(table: Table, row: list[str]) -> Job:
     try:
-        with partial.open("w", encoding="utf-8", newline="") as stream:
-            writer = csv.writer(stream)
-            writer.writerow(map(as_text, [*_kept_names(table.header), *ADDED]))
-            for row in tqdm(table.rows(), total=rows, unit="post", disable=None):
-                results = _score_row(analyzer, table, row, base_rate)
-                errors += "error" in results
-                added = [results.get(name, "") for name in ADDED]
-                writer.writerow(map(as_text, [*row[:width], *added, *row[width:]]))
-        partial.replace(output)
-    except OSError as error:
-        raise InputError(f"Cannot write {output}: {error.strerror}.") from error
-    return Tally(rows, errors)
-
-
-def _kept_names(header: list[str]) -> list[str]:
-    """The table's own columns, renamed only where a result takes the name."""
-    taken = {*header, *ADDED}
-    names = []
-    for name in header:
-        if name in ADDED:
-            while name in taken:
-                name = f"input_{name}"
-            taken.add(name)
-        names.append(name)
-    return names
-
-
-def _score_row(
-    analyzer: Analyzer, table: Table, row: list[str], base_rate: float
-) -> dict[str, str]:
-    try:
-        cells = table.cells(row)
-        image = image_path(table.path, cells.get("image", ""))
-        report = analyzer.analyze(
-            Post(cells.get("text"), image, comment_lines(cells.get("comments")))
-        ).expecting(base_rate)
+        return table.post(row)
     except InputError as error:
-        return {"error": str(error)}
-    return {
-        "verdict": report.verdict,
-        "p_fake": f"{report.p_fake:.6f}",
-        "caption": report.caption or "",
-        "theta": "" if report.theta is None else f"{report.theta:.6f}",
-        "notices": " ".join(report.notices),
-    }
+        return error
+
+
+def with_seen_before(scored: Scored, workspace: Workspace | None) -> dict[str, str]:
+    matches = workspace.look_up(scored.signature) if workspace and scored.signature else []
+    return scored.cells | {"seen_before": matches[0].case.id if matches else ""}
+
+
+def score_table(
+    table: Table,
+    output: Path,
+    score: Callable[[Iterable[Job]], Iterator[Scored]],
+    settings: str = "",
+    workspace: Workspace | None = None,
+) -> Tally:
+    """Write every row of `table` with its results. A bad row gets an error and the rest go on.
+
+    A run that was stopped goes on where it was, if the table and `settings` are the same.
+    """
+    # Reading once before any work finds a broken file at once, and sizes the progress bar.
+    total = sum(1 for _ in table.rows())
+    added = (*ADDED, "seen_before") if workspace else ADDED
+    with resumable(output, table.path, settings, header_line(table.header, added)) as written:
+        rows, ahead = tee(islice(table.rows(), written.rows, None))
+        results = zip(rows, score(job_of(table, row) for row in ahead), strict=True)
+        for row, scored in tqdm(
+            results, total=total, initial=written.rows, unit="post", disable=None
+        ):
+            cells = with_seen_before(scored, workspace)
+            line = row_line(row, len(table.header), (cells.get(name, "") for name in added))
+            written.add(line, failed="error" in cells)
+    return Tally(total, written.errors)

@@ -1,82 +1,127 @@
-"""Read a CSV or TSV table as spreadsheets save them, one row at a time."""
+"""Read a table of posts as people save it, one row at a time."""
 
-import csv
-from collections.abc import Collection, Generator, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
+from functools import partial
 from itertools import islice
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
+from typing import NamedTuple
 
 from seer_core.errors import InputError
+from seer_core.post import Post, comment_lines
+from seer_core.records import Records, Unreadable, readings
 
-DELIMITERS = ",;\t"
 # A title and blank lines may stand above the header.
-HEADER_WITHIN = 10
+HEADER_WITHIN = 20
+USUAL_NAMES = {
+    "text": "tweet tweet_text tweettext full_text content title clean_title headline post "
+    "post_text body message",
+    "image": "image_path imagepath image_file image_name img img_path picture photo filename",
+    "comments": "comment replies",
+    "label": "decision",
+    "id": "post_id tweet_id tweetid",
+}
+COLUMN_FOR = {name: column for column, names in USUAL_NAMES.items() for name in names.split()}
+ImageFinder = Callable[[str], Path]
 
-# A cell of comments can exceed the default of 128 KB.
-csv.field_size_limit(2**27)
+
+class Header(NamedTuple):
+    records: Records
+    place: int
+    names: list[str]
+
+    def strength(self) -> tuple[int, int, int]:
+        """A title row may hold a usual name too, so the row with the most of them wins."""
+        names = {_plain(name) for name in self.names}
+        exact = len(names & USUAL_NAMES.keys())
+        return exact + len(names & COLUMN_FOR.keys()), exact, -self.place
 
 
 class Table:
-    """`expected` are column names of which the header must have at least one."""
-
-    def __init__(self, path: Path, expected: Collection[str]) -> None:
-        self.path = path
-        self.delimiter, self._header_index, self.header = self._find_header(expected)
-        self.columns = [_column(name) for name in self.header]
-        if repeated := [name for name in expected if self.columns.count(name) > 1]:
-            raise InputError(f"{path} has two columns named {repeated[0]}. Rename one.")
+    def __init__(self, path: Path, find_image: ImageFinder | None = None, name: str = "") -> None:
+        """`name` is what messages call the file, and its ending gives the format."""
+        self.path, self.name = path, name or str(path)
+        self.find_image = find_image or partial(image_path, path)
+        self._header = self._find_header()
+        self.header = self._header.names
+        self.columns = self._name_columns()
 
     def rows(self) -> Iterator[list[str]]:
-        """Rows below the header, padded to its length. Empty lines are skipped."""
-        for row in islice(self._records(self.delimiter, strict=True), self._header_index + 1, None):
-            if row:
-                yield row + [""] * (len(self.header) - len(row))
+        """Rows below the header, padded to its length. Blank rows are skipped."""
+        for row in islice(self._header.records.read(True), self._header.place + 1, None):
+            if any(cell.strip() for cell in row):
+                row += [""] * (len(self.header) - len(row))
+                yield row
+
+    def require(self, column: str) -> None:
+        if column not in self.columns:
+            raise InputError(f"{self.name} has no column named {column}.")
 
     def cells(self, row: list[str]) -> dict[str, str]:
+        if isinstance(row, Unreadable):
+            raise InputError(row.problem)
         if any(row[len(self.header) :]):
             raise InputError(
                 f"A row has {len(row)} cells and the header has {len(self.header)}. "
-                f"Put text that contains {self.delimiter!r} in quotes."
+                "Put text that contains the separator in quotes."
             )
         return dict(zip(self.columns, row, strict=False))
 
-    def _find_header(self, expected: Collection[str]) -> tuple[str, int, list[str]]:
-        found = []
-        for delimiter in DELIMITERS:
-            with closing(self._records(delimiter, strict=False)) as records:
-                found += [
-                    (delimiter, index, row)
-                    for index, row in enumerate(islice(records, HEADER_WITHIN))
-                    if any(_column(cell) in expected for cell in row)
-                ]
-        if not found:
-            raise InputError(f"{self.path} has no column named {' or '.join(expected)}.")
-        return min(found, key=lambda header: header[1])
+    def post(self, row: list[str]) -> Post:
+        cells = self.cells(row)
+        image = cells.get("image", "").strip()
+        if image.lower().startswith(("http://", "https://")):
+            raise InputError("The image is a link, and SEER fetches none. Give it as a file.")
+        found = self.find_image(image) if image else None
+        return Post(cells.get("text"), found, comment_lines(cells.get("comments")))
 
-    def _records(self, delimiter: str, strict: bool) -> Generator[list[str], None, None]:
-        try:
-            with self.path.open(encoding="utf-8-sig", newline="") as stream:
-                reader = csv.reader(stream, delimiter=delimiter, strict=strict)
-                yield from reader
-        except OSError as error:
-            raise InputError(f"Cannot open {self.path}: {error.strerror}.") from error
-        except UnicodeDecodeError as error:
-            raise InputError(f"{self.path} is not UTF-8 text. Save it as CSV UTF-8.") from error
-        except csv.Error as error:
-            raise InputError(
-                f"{self.path} has a stray or unclosed quote by line {reader.line_num} ({error})."
-            ) from error
+    def _find_header(self) -> Header:
+        by_sheet: dict[str, list[Header]] = {}
+        for records in readings(self.path, self.name):
+            with closing(records.read(False)) as rows:
+                for place, row in enumerate(islice(rows, HEADER_WITHIN)):
+                    if {COLUMN_FOR.get(n, n) for n in map(_plain, row)} & {"text", "image"}:
+                        by_sheet.setdefault(records.sheet, []).append(Header(records, place, row))
+        if not by_sheet:
+            raise InputError(f"{self.name} has no column named text or image.")
+        if len(by_sheet) > 1:
+            raise InputError(f"{self.name} has posts on sheets {' and '.join(by_sheet)}. Keep one.")
+        return max(*by_sheet.values(), key=Header.strength)
+
+    def _name_columns(self) -> list[str]:
+        columns = [_plain(name) for name in self.header]
+        for column in USUAL_NAMES:
+            if columns.count(column) > 1 and column != "id":
+                raise InputError(f"{self.name} has two columns named {column}. Rename one.")
+            usual = [i for i, name in enumerate(columns) if COLUMN_FOR.get(name) == column]
+            if column in columns or not usual:
+                continue
+            if len(usual) > 1 and column != "id":
+                rivals = " and ".join(self.header[index].strip() for index in usual)
+                raise InputError(
+                    f"{self.name} has columns {rivals}. Rename the one to be read to {column}."
+                )
+            columns[usual[0]] = column
+        return columns
 
 
-def open_table(path: Path) -> Table:
-    """A table of texts, images or both."""
-    return Table(path, ("text", "image"))
+def image_path(table: Path, cell: str) -> Path:
+    """Images are relative to their table. A full Windows path is looked for there by its end."""
+    written = cell.strip().strip('"')
+    direct, windows = table.parent / written.replace("\\", "/"), PureWindowsPath(written)
+    if not windows.drive or direct.exists():
+        return direct
+    ends = (table.parent.joinpath(*windows.parts[n:]) for n in range(1, len(windows.parts)))
+    return next((path for path in ends if path.is_file()), direct)
 
 
-def image_path(table: Path, cell: str) -> Path | None:
-    """Images are relative to their table, which may have been written on Windows."""
-    return table.parent / cell.strip().replace("\\", "/") if cell.strip() else None
+def is_fake(label: str) -> bool | None:
+    """None for a post that has no decision."""
+    meanings = {"fake": True, "real": False, "skip": None, "": None}
+    if label.strip().lower() not in meanings:
+        raise InputError(f"The label {label[:30]!r} is neither real nor fake. Use those words.")
+    return meanings[label.strip().lower()]
 
 
-def _column(name: str) -> str:
-    return name.strip().lower()
+def _plain(name: str) -> str:
+    return "_".join(name[:100].lower().replace("-", " ").split())

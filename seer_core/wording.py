@@ -1,8 +1,11 @@
 """A linear model of character n-grams. It keeps the exact phrases that a small BERT blurs."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from scipy import sparse
 from torch import Tensor, nn
 
 from seer_core.reading import lower_case
@@ -32,6 +35,20 @@ class Wording(nn.Module):
         super().__init__()
         self.register_buffer("idf", torch.zeros(2**BUCKET_BITS))
         self.register_buffer("weight", torch.zeros(2**BUCKET_BITS))
+
+    def learn_ngrams(self, texts: Sequence[str]) -> None:
+        """Give an IDF to every n-gram that has none yet and is in two of these texts."""
+        seen_in = np.zeros(len(self.idf))
+        for text in texts:
+            seen_in[np.unique(np.concatenate(ngram_buckets(text)))] += 1
+        idf = (np.log((1 + len(texts)) / (1 + seen_in)) + 1) * (seen_in >= 2)
+        self.idf.copy_(self.idf.where(self.idf > 0, torch.from_numpy(idf).float()))
+
+    def matrix(self, texts: Sequence[str]) -> sparse.csr_matrix:
+        buckets, values = zip(*map(self.tf_idf, texts), strict=True)
+        rows = np.repeat(np.arange(len(texts)), [len(each) for each in buckets])
+        entries = np.concatenate(values), (rows, np.concatenate(buckets))
+        return sparse.csr_matrix(entries, shape=(len(texts), len(self.idf)))
 
     def tf_idf(self, text: str) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
         """Every n-gram's bucket and value. Summed by bucket, they are a unit TF-IDF vector."""

@@ -3,7 +3,7 @@ from importlib.resources import files
 import pytest
 from hypothesis import settings
 
-from seer_core import Analyzer
+from seer_core import Analyzer, cli
 from seer_core.cli import app, run
 from tests import tiny
 
@@ -29,8 +29,11 @@ def tiny_models(tmp_path_factory):
 
 
 @pytest.fixture
-def command(capsys):
+def command(capsys, monkeypatch, analyzer):
     """Runs a command line in this process, and returns its status, output and errors."""
+    load = cli._load
+    # The shipped checkpoint is loaded once for all the tests.
+    monkeypatch.setattr(cli, "_load", lambda *given: load(*given) if any(given) else analyzer)
 
     def invoke(*arguments, program=app):
         with pytest.raises(SystemExit) as stop:

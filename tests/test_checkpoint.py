@@ -79,7 +79,7 @@ def test_format_1_opens_with_its_own_blend_and_reading(copy, photo):
         (Post(text, photo("coffee.png"), ["hoax"]), (0.9, 0.7, 0.8)),
         (Post(None, photo("coffee.png"), ["hoax"]), (0.5, 0, 0.8)),
     ):
-        batch, report = analyzer._inspect(post).batch, analyzer.analyze(post)
+        batch, report = analyzer.inspect(post).batch, analyzer.analyze(post)
         opinions = torch.cat(
             [model.network(batch).logit, batch.text_wording, batch.comment_wording]
         )

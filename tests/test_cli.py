@@ -4,9 +4,7 @@ import shutil
 
 import pytest
 
-from seer_core import InputError, Post
-from seer_core.scoring import as_text, score_table
-from seer_core.table import open_table
+from seer_core import Post
 
 
 def read_back(path):
@@ -70,40 +68,8 @@ def test_score_does_not_replace_its_input(command, tmp_path):
     assert table.read_text() == "text\nhello\n"
 
 
-@pytest.mark.parametrize(
-    "saved",
-    [
-        '\ufeffid,text\r\n1,"café, closed"\r\n',
-        "ID; Text\n1;café, closed\n\n",
-        "id\ttext\n1\tcafé, closed\n",
-        'Posts for review,\n,\nid,text\n1,"café, closed"\n',
-    ],
-)
-def test_tables_as_spreadsheets_save_them(analyzer, tmp_path, saved):
-    (tmp_path / "in.csv").write_bytes(saved.encode())
-    score_table(analyzer, open_table(tmp_path / "in.csv"), tmp_path / "out.csv")
-    (row,) = read_back(tmp_path / "out.csv")
-    assert float(row["p_fake"]) == pytest.approx(
-        analyzer.analyze(Post("café, closed")).p_fake, abs=1e-6
-    )
-
-
-@pytest.mark.parametrize(
-    ("saved", "cause"),
-    [
-        (b"id,body\n1,hello\n", "no column named text or image"),
-        (b"text,Text\na,b\n", "two columns named text"),
-        (b"text\ncaf\xe9\n", "not UTF-8"),
-        (b'text\n"open\nnext\n', "unclosed quote"),
-    ],
-)
-def test_an_unreadable_table_names_the_cause_and_writes_nothing(analyzer, tmp_path, saved, cause):
-    (tmp_path / "in.csv").write_bytes(saved)
-    with pytest.raises(InputError, match=cause):
-        score_table(analyzer, open_table(tmp_path / "in.csv"), tmp_path / "out.csv")
+def test_a_broken_table_writes_nothing(command, tmp_path):
+    (tmp_path / "in.csv").write_text('text\n"open\nnext\n')
+    status, _, errors = command("score", tmp_path / "in.csv", "-o", tmp_path / "out.csv")
+    assert (status, "unclosed quote" in errors) == (2, True)
     assert [file.name for file in tmp_path.iterdir()] == ["in.csv"]
-
-
-def test_formulas_stay_text_and_numbers_stay_numbers():
-    cells = ["=1+1", "@user hi", " +cmd", "-1+2", "-0.25", "a=b"]
-    assert list(map(as_text, cells)) == ["'=1+1", "'@user hi", "' +cmd", "'-1+2", "-0.25", "a=b"]

@@ -39,10 +39,7 @@ def train(
     if bool(start) != bool(redo_from) or (start and change):
         raise InputError("--start and --redo-from go together, and without --set.")
     config, tables = recipe.configure(preset, change or []), Data(data, table or [])
-    try:
-        output.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"Cannot write to {output}: {error.strerror}.") from error
+    checkpoint.make_folder(output)
     model = recipe.train(config, tables, cache, epochs, seed, start, redo_from)
     checkpoint.save(output, model.config, model.state_dict())
     print(f"Wrote the checkpoint to {output}.")

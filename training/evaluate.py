@@ -1,5 +1,6 @@
 """`python -m training.evaluate`"""
 
+from functools import lru_cache, partial
 from typing import Annotated, Any, Literal
 
 import typer
@@ -8,7 +9,8 @@ from seer_core.cli import Checkpoint, command_line, run
 from training.options import DEFAULT_CACHE, Cache, DataFolder, MetricsFile, Tables, chosen
 
 app = command_line()
-SECTIONS = ("panels", "verdict", "stability")
+SECTIONS = ("panels", "verdict", "stability", "faithfulness", "agreement", "copies")
+FAITHFULNESS_POSTS, AGREEMENT_POSTS = 200, 300
 
 
 @app.command()
@@ -25,7 +27,8 @@ def evaluate(
     import torch
 
     from seer_core.analyzer import Analyzer
-    from training.evaluation import panels, verdicts
+    from training.evaluation import faithfulness, panels, verdicts
+    from training.evaluation.copies import copies
     from training.evaluation.stability import stability
     from training.results import publish
     from training.run import Run
@@ -47,8 +50,17 @@ def evaluate(
         if "verdict" in sections:
             results |= verdicts.verdicts(measured, split)
             results["harmless"] = verdicts.on_captions(measured, split)
-        if "stability" in sections:
-            results["stability"] = stability(Analyzer.load(checkpoint), rows)
+    analyzer = lru_cache(partial(Analyzer.load, checkpoint))
+    if "stability" in sections:
+        results["stability"] = stability(analyzer(), rows)
+    if "faithfulness" in sections:
+        results["faithfulness"] = faithfulness.faithfulness(analyzer(), rows, FAITHFULNESS_POSTS)
+    if "agreement" in sections:
+        exact = analyzer(exact=True)
+        results["agreement"] = faithfulness.agreement(analyzer(), exact, rows, AGREEMENT_POSTS)
+    if "copies" in sections:
+        photos = {row.image for row in in_split(measured.data.captions, split)}
+        results["copies"] = copies(analyzer(), sorted(photos))
     publish(results, checkpoint, output)
 
 

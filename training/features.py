@@ -33,7 +33,8 @@ class Features:
 
     def images(self, paths: Sequence[Path]) -> list[ImageFeatures]:
         def compute(batch: list[Path]) -> list[Record]:
-            encoded = self.encoders.image.encode([open_image(path) for path in batch])
+            with mixed_precision(self.encoders.device):
+                encoded = self.encoders.image.encode([open_image(path) for path in batch])
             return [_record(features._asdict()) for features in encoded]
 
         config = self.encoders.config

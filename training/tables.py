@@ -14,7 +14,7 @@ from seer_core.emotion.visual import MIKELS
 from seer_core.errors import InputError
 from seer_core.post import comment_lines
 from seer_core.reading import read
-from seer_core.table import image_path, open_table
+from seer_core.table import Table, image_path
 
 SPLITS = ("train", "val", "test")
 SCENES = Path(__file__).parent / "labels" / "scenes.csv"
@@ -123,7 +123,7 @@ class Data:
         self.affect: list[AffectRow] = []
         self.image_emotion: list[ImageEmotionRow] = []
         for file in _tables(folder / "emotion"):
-            columns = open_table(file).columns
+            columns = Table(file).columns
             if "emotions" in columns:
                 self.sentiment += _sentiment(file)
             elif "valence" in columns:
@@ -150,8 +150,8 @@ def _tables(folder: Path) -> list[Path]:
 
 
 def _cells(file: Path, *required: str) -> list[Cells]:
-    table = open_table(file)
-    rows = [table.cells(row) for row in table.rows() if any(row)]
+    table = Table(file)
+    rows = [table.cells(row) for row in table.rows()]
     if not rows:
         raise InputError(f"{file} has no rows.")
     if missing := [column for column in (*required, "split") if column not in rows[0]]:
@@ -194,7 +194,7 @@ def read_posts(file: Path, label: Callable[[Cells], str] = itemgetter("label")) 
             table=file.stem,
             split=row["split"],
             text=read(row.get("text", "")).text,
-            image=image_path(file, row.get("image", "")),
+            image=image_path(file, row["image"]) if row.get("image", "").strip() else None,
             comments=tuple(comment_lines(row.get("comments"))),
             fake=row["label"] == "fake",
             group=row.get("group") or f"row {number}",

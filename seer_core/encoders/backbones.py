@@ -1,6 +1,8 @@
 """Frozen image backbones. Each maps the whole picture to a 7x7 grid, read row by row."""
 
+import math
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 import torch
@@ -29,7 +31,19 @@ def to_pixels(squares: Sequence[Image.Image]) -> Tensor:
 
 
 def _to_grid(feature_map: Tensor) -> Tensor:
-    return functional.adaptive_avg_pool2d(feature_map.float(), GRID).flatten(2).mT
+    """Adaptive average pooling as a product, which ONNX can hold for any size of map."""
+    pooling = _pooling(int(feature_map.shape[-1])).to(feature_map.device)
+    with torch.autocast(feature_map.device.type, enabled=False):
+        return pooling @ feature_map.float().flatten(2).transpose(1, 2)
+
+
+@cache
+def _pooling(side: int) -> Tensor:
+    shares = np.zeros((GRID, side), np.float32)
+    for cell in range(GRID):
+        start, end = cell * side // GRID, math.ceil((cell + 1) * side / GRID)
+        shares[cell, start:end] = 1 / (end - start)
+    return torch.from_numpy(np.kron(shares, shares))
 
 
 class SwinRegions(nn.Module):
@@ -68,7 +82,7 @@ class DinoObjects(nn.Module):
         tokens = self.backbone(pixel_values=pixels).last_hidden_state.float()
         summary, patches = tokens[:, :1], tokens[:, 1:]
         side = SIDE // self.backbone.config.patch_size
-        cells = _to_grid(patches.mT.unflatten(2, (side, side)))
+        cells = _to_grid(patches.transpose(1, 2).reshape(len(pixels), -1, side, side))
         # The class token has no place, so the cells that resemble it carry it in the heat map.
         share = (5 * functional.cosine_similarity(cells, summary, dim=-1)).softmax(-1)
         return torch.cat([cells, GRID**2 * share[..., None] * summary], -1)

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import torch
 from torch import Tensor
 
 from seer_core.config import EncoderConfig
@@ -13,6 +12,7 @@ from seer_core.encoders.clip import Clip
 from seer_core.encoders.image import ImageEncoder
 from seer_core.encoders.text import TextEncoder
 from seer_core.network.batch import Tokens
+from seer_core.precision import best_device
 
 
 class TextFeatures(NamedTuple):
@@ -22,11 +22,11 @@ class TextFeatures(NamedTuple):
 
 
 class FrozenEncoders:
-    """They run on a CUDA device if there is one, and return tensors on the CPU."""
+    """They run on a GPU if there is one, and return tensors on the CPU."""
 
     def __init__(self, config: EncoderConfig) -> None:
         self.config = config
-        self.device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+        self.device = best_device()
         self.clip = Clip(config.clip, self.device) if config.clip else None
         self.blip = Blip(config.captioner, self.device) if config.captioner else None
         self.text = TextEncoder(config.text, config.max_tokens, config.tuned_layers).to(self.device)

@@ -1,6 +1,7 @@
 """Runs every frozen image model once, for all the parts that need its output."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ from torch import Tensor
 from seer_core.config import EncoderConfig
 from seer_core.emotion.low_level import low_level_features
 from seer_core.encoders.backbones import (
+    SIDE,
     DinoObjects,
     SegmenterAreas,
     SwinRegions,
@@ -19,7 +21,8 @@ from seer_core.encoders.backbones import (
     to_pixels,
 )
 from seer_core.encoders.clip import Clip
-from seer_core.precision import mixed_precision
+from seer_core.graphs import Graph
+from seer_core.threads import BESIDE
 
 
 class ImageFeatures(NamedTuple):
@@ -51,22 +54,32 @@ class ImageEncoder:
         family = DinoObjects if config.object_family == "dinov2" else VggObjects
         self.objects = family(config.objects).to(device)
         self.segmenter = SegmenterAreas(config.segmenter).to(device) if config.segmenter else None
+        self.graphs: list[Graph] = []
         self.pooled_width = self.swin.width + self.objects.width
         self.area_width = self.segmenter.width if self.segmenter else len(self.swin.class_names)
+
+    def accelerate(self) -> None:
+        """The two backbones run side by side, each on half of the cores."""
+        example, threads = (torch.zeros(1, 3, SIDE, SIDE),), max(1, torch.get_num_threads() // 2)
+        self.graphs = [Graph(module, example, threads) for module in (self.swin, self.objects)]
 
     def encode(self, images: Sequence[Image.Image]) -> list[ImageFeatures]:
         squares = [square(image) for image in images]
         pixels = to_pixels(squares).to(self.device)
         absent = [None] * len(images)
+        grids: Iterable[Iterable[Tensor]]
+        if self.graphs:
+            running = [BESIDE.map(graph, pixels.split(1)) for graph in self.graphs]
+            grids = (chain.from_iterable(each) for each in running)
+        else:
+            grids = (module(pixels).cpu() for module in (self.swin, self.objects))
         low_level = torch.from_numpy(np.stack([low_level_features(image) for image in squares]))
-        with mixed_precision(self.device):
-            columns = (
-                self.swin(pixels).cpu(),
-                self.objects(pixels).cpu(),
-                low_level,
-                self.segmenter(pixels).cpu() if self.segmenter else absent,
-                self.clip.embed_images(images) if self.clip else absent,
-            )
+        columns = (
+            *grids,
+            low_level,
+            self.segmenter(pixels).cpu() if self.segmenter else absent,
+            self.clip.embed_images(images) if self.clip else absent,
+        )
         return [ImageFeatures(*row) for row in zip(*columns, strict=True)]
 
     def summarise(self, features: ImageFeatures) -> ImageSummary:

@@ -1,7 +1,7 @@
 """The frozen BERT that embeds text, captions and comments, and a tunable copy of its top."""
 
 import copy
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import torch
@@ -9,9 +9,10 @@ import transformers
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
+from seer_core.graphs import Graph
 from seer_core.network.batch import Tokens
 from seer_core.network.layers import attention_bias
-from seer_core.pretrained import fetching, load_frozen
+from seer_core.pretrained import load_frozen, load_tokenizer
 from seer_core.reading import lower_case
 
 CHARACTERS_PER_TOKEN = 8
@@ -23,26 +24,26 @@ class Pieces(NamedTuple):
     characters_read: int
 
 
-def run_layers(layers: Iterable[nn.Module], states: Tensor, mask: Tensor) -> Tensor:
-    bias = attention_bias(mask)
-    for layer in layers:
-        states = layer(states, bias)
-    return states
+class Layers(nn.Module):
+    """A run of BERT layers."""
 
-
-class TunedLayers(nn.Module):
-    """The encoder's top layers, trained with the network and stored in the checkpoint."""
-
-    def __init__(self, pretrained: nn.ModuleList) -> None:
+    def __init__(self, layers: nn.ModuleList, width: int) -> None:
         super().__init__()
-        self.layers = copy.deepcopy(pretrained).cpu().requires_grad_(True)
-        for module in self.layers.modules():
-            # The network drops these states itself, and dropout in here is slow on a CPU.
-            if isinstance(module, nn.Dropout):
-                module.p = 0
+        self.layers, self.width = layers, width
+        self.fast: Graph | None = None
 
-    def forward(self, lower: Tensor, mask: Tensor) -> Tensor:
-        return run_layers(self.layers, lower, mask)
+    def accelerate(self) -> None:
+        if self.layers:
+            example = torch.zeros(2, 5, self.width), torch.ones(2, 5)
+            self.fast = Graph(self.eval(), example, torch.get_num_threads(), ragged=True)
+
+    def forward(self, states: Tensor, mask: Tensor) -> Tensor:
+        if self.fast and not torch.is_grad_enabled():
+            return self.fast(states, mask)
+        bias = attention_bias(mask)
+        for layer in self.layers:
+            states = layer(states, bias)
+        return states
 
 
 class TextEncoder(nn.Module):
@@ -53,18 +54,26 @@ class TextEncoder(nn.Module):
         super().__init__()
         self.bert = load_frozen(transformers.BertModel, name)
         self.bert.encoder.layer = self.bert.encoder.layer[:depth]
-        with fetching(name):
-            self.tokenizer = transformers.AutoTokenizer.from_pretrained(
-                name, trust_remote_code=False
-            ).backend_tokenizer
+        self.tokenizer = load_tokenizer(name, self.bert.config.vocab_size)
         self.tokenizer.no_padding()
         self.tokenizer.enable_truncation(max_tokens)
         self.max_tokens = max_tokens
         self.width: int = self.bert.config.hidden_size
-        self.split: int = len(self.bert.encoder.layer) - tuned_layers
+        layers = self.bert.encoder.layer
+        split = len(layers) - tuned_layers
+        self.lower, self.upper = (
+            Layers(layers[:split], self.width),
+            Layers(layers[split:], self.width),
+        )
 
-    def tuned_copy(self) -> TunedLayers:
-        return TunedLayers(self.bert.encoder.layer[self.split :])
+    def tuned_copy(self) -> Layers:
+        """The top layers, to be trained with the network and stored in the checkpoint."""
+        layers = copy.deepcopy(self.upper.layers).cpu().requires_grad_(True)
+        for module in layers.modules():
+            # The network drops these states itself, and dropout in here is slow on a CPU.
+            if isinstance(module, nn.Dropout):
+                module.p = 0
+        return Layers(layers, self.width)
 
     def tokenize(self, text: str) -> Pieces:
         # A run of unknown characters is one token however long, so characters have a limit too.
@@ -78,11 +87,10 @@ class TextEncoder(nn.Module):
     def forward(self, ids: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
         """States below the tuned layers, and final states."""
         ids, mask = ids.to(self.bert.device), mask.to(self.bert.device)
-        layers = self.bert.encoder.layer
         # CUDA's fused attention cannot differentiate a mask unless the states need gradients too.
         embedded = self.bert.embeddings(ids).requires_grad_(mask.requires_grad)
-        lower = run_layers(layers[: self.split], embedded, mask)
-        return lower.float().cpu(), run_layers(layers[self.split :], lower, mask).float().cpu()
+        lower = self.lower(embedded, mask)
+        return lower.float().cpu(), self.upper(lower, mask).float().cpu()
 
     def encode(self, texts: Sequence[str]) -> list[Tokens]:
         ids = [self.tokenize(text).ids for text in texts]

@@ -48,5 +48,6 @@ class Explainer:
             sources=sources.scores,
             logit=sources.logit,
             baseline_logit=sources.baseline,
+            gap=sources.logit - sources.baseline - sum(sources.scores.values()),
             method=METHOD,
         )

@@ -23,6 +23,7 @@ class Output(NamedTuple):
     text_positivity: Tensor  # g_e^T
     caption_positivity: Tensor  # g_e^P
     positivity: Tensor  # g_e
+    features: Tensor  # M_all
 
 
 class Embed(nn.Module):
@@ -83,8 +84,10 @@ class Seer(nn.Module):
             self.fusion(text, image, caption, w_c, v_c),  # M_ter
             self.merge_dual_emotion(self.dual_emotion(batch)) * use_emotion,
         ]
+        features = torch.cat(m_all, -1)
         return Output(
-            logit=self.classify(torch.cat(m_all, -1))[:, 0].float(),
+            features=features,
+            logit=self.classify(features)[:, 0].float(),
             text_positivity=text_tone.positivity,
             caption_positivity=caption_tone.positivity,
             positivity=overall_positivity(weights, text_tone.positivity, caption_tone.positivity),

@@ -9,20 +9,20 @@ import gradio as gr
 from plotly.graph_objects import Figure
 
 from seer_core.analyzer import Analyzer
-from seer_core.errors import DownloadError, InputError, SeerError
+from seer_core.cases.workspace import entry_for
+from seer_core.errors import DownloadError, SeerError
 from seer_core.offers import BUILT_IN, CAPTIONERS, THETA_MODELS, Offer
-from seer_core.post import Post, comment_lines, load_picture
-from seer_core.report import Explanation, Report
-from seer_core.summary import reason
-from seer_core.ui import figures, panels
+from seer_core.post import Post, comment_lines
+from seer_core.ui import panels
 from seer_core.ui.examples import EXAMPLES
-from seer_core.ui.parts import ANALYSIS, QUIET, Card, Updates, uploaded_path
-from seer_core.ui.prior import PriorCard
+from seer_core.ui.parts import ANALYSIS, QUIET, Updates, bound, shown_as_error, uploaded_path
+from seer_core.ui.result import ResultView, Screen
+from seer_core.ui.visitors import Visitors
 
 
 class CheckPage:
-    def __init__(self, analyzer: Analyzer, captioner: str, theta: str) -> None:
-        self.analyzer = analyzer
+    def __init__(self, analyzer: Analyzer, captioner: str, theta: str, visitors: Visitors) -> None:
+        self.analyzer, self.visitors = analyzer, visitors
         self.default_captioner, captioner_problem = self._available("captioner", captioner)
         self.default_theta, theta_problem = self._available("theta", theta)
         problem = f"{captioner_problem} {theta_problem}".strip()
@@ -81,59 +81,45 @@ class CheckPage:
         self.model_status = gr.HTML(panels.problem(problem), elem_id="model-status")
 
     def _add_results(self) -> None:
-        self.shown = gr.State()
-        self.verdict = gr.HTML(panels.WELCOME, elem_id="verdict")
+        self.result = ResultView("", self.analyzer, self.visitors, self.base_rate, panels.WELCOME)
+        with self.result.tools:
+            self.decisions = {
+                name: gr.Button(f"Save as {name}", size="sm", scale=0, elem_id=f"save-{name}")
+                for name in ("real", "fake")
+            }
         # Unseen, but it has the browser load Plotly while the visitor is still typing.
         gr.Plot(Figure(layout={"template": "none"}), elem_id="plotly-loader")
-        with gr.Column(visible=False, elem_id="panels") as self.details:
-            with gr.Row(equal_height=True):
-                self.words, self.heat = Card("words"), Card("heat")
-            with gr.Row(equal_height=True):
-                self.fit, self.sources = Card("fit"), Card("sources")
-            with gr.Row(equal_height=True):
-                self.emotion = Card("emotion")
-                self.prior = PriorCard("prior", self.analyzer.model.config)
 
     def _connect(self) -> None:
-        post = [self.text, self.image, self.comments]
-        cards = (self.words, self.heat, self.fit, self.sources, self.emotion, self.prior)
-        results = [
-            self.shown,
-            self.verdict,
-            self.details,
-            *(x for card in cards for x in card.parts),
-        ]
-        beliefs = [self.base_rate, *self.prior.sliders]
-
+        post, result = [self.text, self.image, self.comments], self.result
         filled = [
             button.click(lambda e=example: (e.text, e.image, e.comments), None, post, **QUIET).then
             for button, example in zip(self.example_buttons, EXAMPLES, strict=True)
         ]
-        triggers: list[Any] = [self.check_button.click, self.text.submit, *filled]
+        from_image = result.image_text.click(
+            lambda screen: screen.shown.image_text, result.screen, self.text, **QUIET
+        )
+        triggers: list[Any] = [
+            self.check_button.click,
+            self.text.submit,
+            from_image.success,
+            *filled,
+        ]
         for trigger in triggers:
-            trigger(
-                self.check,
-                [*post, self.captioner, self.theta, *beliefs],
-                results,
-                api_visibility="private",
-                show_progress="minimal",
-                show_progress_on=self.verdict,
-                **ANALYSIS,
+            result.follow(
+                trigger(
+                    self.check,
+                    [*post, self.captioner, self.theta, *result.inputs],
+                    result.outputs,
+                    api_visibility="private",
+                    show_progress="minimal",
+                    show_progress_on=result.verdict,
+                    **ANALYSIS,
+                )
             )
-        self.clear_button.click(
-            lambda: ("", None, "", None, panels.WELCOME, gr.update(visible=False)),
-            outputs=[*post, self.shown, self.verdict, self.details],
-            **QUIET,
-            **ANALYSIS,
-        )
-        gr.on(
-            [slider.change for slider in beliefs],
-            self.reconsider,
-            [self.shown, *beliefs],
-            [self.verdict, *self.prior.parts],
-            trigger_mode="always_last",
-            **QUIET,
-        )
+        self.clear_button.click(self.clear, result.screen, [*post, *result.outputs], **QUIET)
+        for name, button in self.decisions.items():
+            button.click(bound(self.decide, name), result.screen, **QUIET)
         for setting, switch in (("captioner", self.captioner), ("theta", self.theta)):
             switch.input(
                 partial(self.switch, setting), switch, [switch, self.model_status], **QUIET
@@ -141,6 +127,9 @@ class CheckPage:
         gr.Button(visible=False).click(
             self.analyze, post, gr.JSON(visible=False), api_name="analyze", **ANALYSIS
         )
+
+    def default_analyzer(self) -> Analyzer:
+        return self.analyzer.using(self.default_captioner, self.default_theta)
 
     def _available(self, setting: str, choice: str) -> tuple[str, str]:
         """`choice` once its model is loaded, or else the built-in model and the reason."""
@@ -159,73 +148,42 @@ class CheckPage:
         self, text: str = "", image: str | None = None, comments: str = ""
     ) -> dict[str, Any]:
         """The report on one post. Comments are one a line."""
-        analyzer = self.analyzer.using(self.default_captioner, self.default_theta)
-        try:
-            return analyzer.analyze(Post(text, image, comment_lines(comments))).to_dict()
-        except InputError as error:
-            raise gr.Error(str(error), print_exception=False) from error
+        with shown_as_error():
+            post = Post(text, image, comment_lines(comments))
+            return self.default_analyzer().analyze(post).to_dict()
 
     def check(
         self,
+        request: gr.Request,
         text: str | None,
         image: str | None,
         comments: str | None,
         captioner: str,
         theta: str,
+        screen: Screen,
         *beliefs: float,
     ) -> Iterator[Updates]:
-        """The verdict first, then its evidence, then the attributions."""
         try:
             analyzer = self.analyzer.using(captioner, theta)
             post = Post(text, image, comment_lines(comments))
-            report = analyzer.analyze(post)
         except SeerError as error:
-            yield {
-                self.verdict: panels.problem(str(error)),
-                self.details: gr.update(visible=False),
-                self.shown: None,
-            }
+            yield self.result.clear(screen, panels.problem(str(error)))
             return
-        text = text or ""
-        yield {self.verdict: panels.verdict(report.expecting(beliefs[0] / 100))}
-        yield self._show_report(text, report) | self.reconsider((report, None), *beliefs)
-        explanation = analyzer.explain(post)
-        shown = report, reason(text, explanation)
-        yield self._show_explanation(text, image, report, explanation) | {
-            self.shown: shown,
-            self.verdict: panels.verdict(report.expecting(beliefs[0] / 100), shown[1]),
-        }
+        yield from self.result.present(analyzer, post, request, screen, *beliefs)
 
-    def reconsider(
-        self, shown: tuple[Report, str | None] | None, percent: float, *prior: float
-    ) -> Updates:
-        if shown is None:
-            return gr.skip()
-        report = shown[0].expecting(percent / 100)
-        return {self.verdict: panels.verdict(report, shown[1]), **self.prior.draw(report, *prior)}
+    def clear(self, screen: Screen) -> Updates:
+        emptied = {self.text: "", self.image: None, self.comments: ""}
+        return emptied | self.result.clear(screen, panels.WELCOME)
 
-    def _show_report(self, text: str, report: Report) -> Updates:
-        return {
-            self.details: gr.update(visible=True),
-            **self.words.show(panels.words(text)),
-            **self.heat.show(panels.heat(report, ready=False)),
-            **self.sources.show(panels.sources(ready=False)),
-            **self.fit.show(
-                panels.fit(report), figures.fit(report, self.analyzer.model.fitted.theta)
-            ),
-            **self.emotion.show(panels.emotion(report), figures.emotion(report)),
-        }
-
-    def _show_explanation(
-        self, text: str, image: str | None, report: Report, explanation: Explanation
-    ) -> Updates:
-        grid = explanation.image
-        heat_map = figures.heat_map(load_picture(image).image, grid) if image and grid else None
-        return {
-            **self.words.show(panels.words(text, explanation.words)),
-            **self.heat.show(panels.heat(report, ready=True), heat_map),
-            **self.sources.show(panels.sources(ready=True), figures.sources(explanation)),
-        }
+    def decide(self, decision: str, screen: Screen, request: gr.Request) -> None:
+        if shown := screen.shown:
+            workspace = self.visitors.workspace(request)
+            with shown_as_error():
+                workspace.save(
+                    [entry_for(shown.post, shown.analyzer.inspect(shown.post), decision)]
+                )
+            kept = "." if workspace.folder else ", until you leave this page."
+            gr.Success(f"Saved as {decision}{kept}", duration=3, title="Decision")
 
 
 def _switch(label: str, offers: dict[str, Offer], chosen: str) -> gr.Radio:

@@ -1,7 +1,5 @@
 """Plotly figures. Text and grid colours come from the style sheet, so they suit light and dark."""
 
-import base64
-import io
 from typing import Any
 
 import numpy as np
@@ -12,6 +10,7 @@ from plotly.graph_objects import Figure
 from seer_core.config import Spread
 from seer_core.report import Emotion, Explanation, Report
 from seer_core.summary import percent, signed, tone
+from seer_core.ui.pictures import picture_url
 
 # Orange against blue, which colour-blind readers can tell apart.
 FAKE, REAL, NEUTRAL, TONE = "#e06a12", "#1f84c7", "#8792a5", "#7a68c9"
@@ -215,7 +214,8 @@ def heat_map(image: Image.Image, grid: list[list[float]]) -> Figure:
         },
     )
     backdrop = {
-        "source": _data_url(image),
+        # In grey, so that the only colours are the attributions.
+        "source": picture_url(image.convert("L"), 640),
         **{"xref": "x", "yref": "y", "x": 0, "y": 0, "sizex": width, "sizey": height},
         "sizing": "stretch",
         "layer": "below",
@@ -223,12 +223,3 @@ def heat_map(image: Image.Image, grid: list[list[float]]) -> Figure:
     hidden = {"visible": False, "constrain": "domain"}
     x, y = {"range": [0, width]}, {"range": [height, 0], "scaleanchor": "x"}
     return styled([heat, marks], 210, hidden | x, hidden | y, images=[backdrop])
-
-
-def _data_url(image: Image.Image) -> str:
-    """In grey, so that the only colours are the attributions."""
-    small = image.convert("L")
-    small.thumbnail((640, 640))
-    buffer = io.BytesIO()
-    small.save(buffer, "JPEG", quality=85)
-    return f"data:image/jpeg;base64,{base64.b64encode(buffer.getvalue()).decode()}"

@@ -1,6 +1,6 @@
 """The HTML of each panel. Anything that a user or a model wrote goes through `escape`."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from html import escape
 
 from seer_core.report import VERDICT_WORDS, Report, WordScore
@@ -8,7 +8,7 @@ from seer_core.summary import LIMIT, fit_words, percent, signed
 
 # A pull of this many log-odds gets the full tint; weaker posts are not stretched to look strong.
 FULL_TINT = 0.15
-VERDICT_MARKS = {"likely_real": "✓", "unclear": "?", "likely_fake": "!"}
+VERDICT_MARKS: dict[str, str] = {"likely_real": "✓", "unclear": "?", "likely_fake": "!"}
 WORKING = '<p class="note working">Working out why…</p>'
 KEY = (
     '<span class="key"><mark class="toward-fake">toward fake</mark> '
@@ -62,7 +62,9 @@ def verdict(report: Report, reason: str | None = None) -> str:
 </section>"""
 
 
-def words(text: str, scores: Sequence[WordScore] = ()) -> str:
+def words(
+    text: str, scores: Sequence[WordScore] = (), removed: Container[tuple[int, int]] = ()
+) -> str:
     if not text.strip():
         return heading("Words") + note("This post has no text.")
     full = max([FULL_TINT, *(abs(word.score) for word in scores)])
@@ -74,7 +76,9 @@ def words(text: str, scores: Sequence[WordScore] = ()) -> str:
         written = escape(text[word.start : word.end])
         parts += [
             escape(text[done : word.start]),
-            f'<mark {style} title="{signed(word.score)}">{written}</mark>',
+            f'<mark {style} title="{signed(word.score)}" role="button" data-action="word" '
+            f'data-start="{word.start}" data-end="{word.end}" tabindex="{-bool(done)}" '
+            f'aria-pressed="{str((word.start, word.end) in removed).lower()}">{written}</mark>',
         ]
         done = word.end
     body = "".join(parts) + escape(text[done:])

@@ -3,16 +3,20 @@
 from pathlib import Path
 
 import gradio as gr
+from starlette.middleware import Middleware
 
 from seer_core.analyzer import Analyzer
 from seer_core.errors import SeerError
-from seer_core.post import MAX_IMAGE_MEGABYTES, Post
+from seer_core.post import Post
 from seer_core.ui.check import CheckPage
 from seer_core.ui.examples import EXAMPLES
+from seer_core.ui.guard import MAX_UPLOAD_MEGABYTES, Guard
 from seer_core.ui.model import add_model_tab
 from seer_core.ui.panels import MASTHEAD
+from seer_core.ui.parts import ASSETS, script
+from seer_core.ui.queue import QueuePage
+from seer_core.ui.visitors import Visitors, login
 
-ASSETS = Path(__file__).parent / "assets"
 UPLOAD_LIFETIME_SECONDS = 3600
 QUEUE_LENGTH = 64
 
@@ -39,11 +43,17 @@ THEME = gr.themes.Base(
 
 
 def launch(
-    analyzer: Analyzer, captioner: str, theta: str, port: int | None, open_browser: bool = False
+    analyzer: Analyzer,
+    captioner: str,
+    theta: str,
+    port: int | None,
+    workspace: Path,
+    open_browser: bool = False,
 ) -> gr.Blocks:
     """Start serving and return. Gradio listens on loopback unless GRADIO_SERVER_NAME is set."""
+    visitors = Visitors(workspace)
     # The first pass through torch is the slowest, and should not be a visitor's.
-    analyzer.explain(Post(EXAMPLES[0].text, EXAMPLES[0].image))
+    analyzer.analyze(Post(EXAMPLES[0].text, EXAMPLES[0].image))
     with gr.Blocks(
         title="SEER",
         analytics_enabled=False,
@@ -52,20 +62,27 @@ def launch(
     ) as blocks:
         gr.HTML(MASTHEAD, elem_id="masthead")
         with gr.Tabs(elem_id="desk"):
-            with gr.Tab("Check"):
-                CheckPage(analyzer, captioner, theta)
+            with gr.Tab("Check", elem_id="check-tab"):
+                check = CheckPage(analyzer, captioner, theta, visitors)
+            with gr.Tab("Queue", elem_id="queue-tab"):
+                queue = QueuePage(check.default_analyzer(), visitors, check.base_rate)
             with gr.Tab("Model", elem_id="model") as tab:
                 add_model_tab(analyzer, tab)
+        blocks.unload(visitors.leave)
+        blocks.unload(queue.leave)
     try:
         blocks.queue(max_size=QUEUE_LENGTH).launch(
             server_port=port,
             inbrowser=open_browser,
             prevent_thread_lock=True,
+            share=False,
+            auth=login(),
+            app_kwargs={"middleware": [Middleware(Guard)]},
             theme=THEME,
-            css_paths=ASSETS / "page.css",
-            head=f"<script>{(ASSETS / 'paste.js').read_text(encoding='utf-8')}</script>",
+            css_paths=[ASSETS / "page.css", ASSETS / "queue.css"],
+            head=f"<script>{script('paste')}{script('keys')}</script>",
             favicon_path=ASSETS / "icon.svg",
-            max_file_size=MAX_IMAGE_MEGABYTES * 2**20,
+            max_file_size=MAX_UPLOAD_MEGABYTES * 2**20,
             footer_links=["api"],
             run_history=False,
             enable_monitoring=False,

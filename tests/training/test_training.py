@@ -6,6 +6,7 @@ import torch
 
 from seer_core import Analyzer, InputError, Post, checkpoint
 from seer_core.blend import blended_logit
+from seer_core.calibration import Cases, fit_blend
 from seer_core.cli import run
 from seer_core.familiarity import Resemblance
 from tests import tiny
@@ -13,7 +14,7 @@ from training import evaluate, reproduce
 from training.__main__ import app
 from training.cache import FeatureCache
 from training.sampling import expected_draws
-from training.stages.calibration import Cases, choose_decisive, fit_blend
+from training.stages.calibration import choose_decisive
 from training.tables import Data, PostRow
 
 ENCODERS = {

@@ -18,14 +18,15 @@ expect.set_options(timeout=60_000)
 
 
 @pytest.fixture(scope="package")
-def serve(analyzer):
+def serve(analyzer, tmp_path_factory):
     started = []
 
-    def start(captioner="built-in", theta="built-in"):
+    def start(captioner="built-in", theta="built-in", workspace=None):
         with socket.socket() as probe:
             probe.bind(("127.0.0.1", 0))
             port = probe.getsockname()[1]
-        started.append(launch(analyzer, captioner, theta, port))
+        workspace = workspace or tmp_path_factory.mktemp("workspace")
+        started.append(launch(analyzer, captioner, theta, port, workspace))
         return started[-1].local_url
 
     yield start

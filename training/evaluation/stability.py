@@ -1,6 +1,5 @@
 """Whether things that say nothing about a claim move its result, through the whole pipeline."""
 
-import io
 import random
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -13,6 +12,7 @@ from tqdm.auto import tqdm
 
 from seer_core.analyzer import Analyzer
 from seer_core.post import Post
+from training.evaluation.copies import resaved
 from training.features import open_image
 from training.tables import PostRow
 
@@ -28,10 +28,7 @@ def _resaved(scale: float, quality: int) -> Change:
     def change(post: Post) -> Post | None:
         if not isinstance(post.image, Image.Image):
             return None
-        file = io.BytesIO()
-        size = round(post.image.width * scale), round(post.image.height * scale)
-        post.image.resize(size).save(file, "JPEG", quality=quality)
-        return replace(post, image=Image.open(file))
+        return replace(post, image=resaved(post.image, scale, quality))
 
     return change
 

@@ -13,8 +13,6 @@ from training.run import Run
 from training.tables import PostRow, by_table, in_split
 
 MOST_TEXTS = 6000
-# Percentiles of a table's own held-out distances.
-TYPICAL, ALIEN = 0.85, 0.995
 # Photo captions read much like picture titles. As a kind of their own, they earn no trust.
 CAPTIONS = "(photo captions)"
 
@@ -43,12 +41,8 @@ def train_familiarity(run: Run) -> None:
             torch.stack, zip(*(style_and_topic(e.tokens) for e in encoded), strict=True)
         )
 
-        variances, axes = torch.linalg.eigh(topic[~spare].T.cov())
-        familiarity.centres[index] = topic[~spare].mean(0)
-        familiarity.whitening[index] = axes / (variances + 0.05 * variances.mean() + 1e-8).sqrt()
-        distances = familiarity.distances(topic[spare])[:, index]
-        familiarity.typical[index] = distances.quantile(TYPICAL)
-        familiarity.alien[index] = distances.quantile(ALIEN)
+        familiarity.learn_topics(index, topic[~spare])
+        familiarity.learn_reach(index, familiarity.distances(topic[spare])[:, index])
         styles.append((index, style[~spare]))
         held_out_styles.append((index, style[spare]))
     if not styles:

@@ -6,7 +6,6 @@ from typing import Any
 
 import torch
 from sklearn.manifold import TSNE
-from torch import Tensor
 
 from seer_core.config import NetworkConfig
 from training.run import Run
@@ -69,9 +68,7 @@ def _twitter(bench: Bench, seed: int) -> Figures:
 
 def feature_plot(bench: Bench, network: Network) -> dict[str, Any]:
     """Figure 5: t-SNE of a sample of test posts, by the parts of M_all."""
-    seen: list[Tensor] = []
-    with network.classify.register_forward_pre_hook(lambda _, inputs: seen.append(inputs[0])):
-        bench.test.logits(network)
+    seen = [network(batch).features for _, batch in bench.test.batches]
     order = [index for indices, _ in bench.test.batches for index in indices]
     sample = random.Random(0).sample(range(len(order)), min(PLOTTED_POSTS, len(order)))
     everything = torch.cat(seen).cpu()[sample]

@@ -1,9 +1,10 @@
 // Ctrl+V anywhere on the page. Gradio's own paste button needs a clipboard permission that
 // Firefox and the Spaces frame refuse; a paste event needs none.
 document.addEventListener("paste", async (event) => {
+  if (!document.querySelector("#check")?.offsetParent) return;
   const image = [...event.clipboardData.files].find((file) => file.type.startsWith("image/"));
   const text = event.clipboardData.getData("text/plain");
-  const typing = event.target.matches?.("textarea");
+  const typing = event.target.matches?.("textarea, input");
 
   // Office programs copy text together with a picture of it; in a text box the text is meant.
   if (image && !(typing && text)) {

@@ -1,0 +1,1 @@
+"""Fit a checkpoint's head to a team's own labelled posts."""

@@ -1,0 +1,1 @@
+"""Moderators' decisions, and the search for posts that were seen before."""

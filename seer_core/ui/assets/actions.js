@@ -1,0 +1,15 @@
+element.addEventListener("click", (event) => {
+  const blurred = event.target.closest(".blurring img:not(.revealed)");
+  if (blurred) return blurred.classList.add("revealed");
+  const target = event.target.closest("[data-action]");
+  if (target) trigger("click", { ...target.dataset });
+});
+element.addEventListener("keydown", (event) => {
+  if (!event.target.matches("mark[data-action]")) return;
+  const words = [...element.querySelectorAll("mark[data-action]")];
+  const step = { ArrowRight: 1, ArrowLeft: -1 }[event.key];
+  if (step) words[words.indexOf(event.target) + step]?.focus();
+  else if (event.key === "Enter" || event.key === " ") event.target.click();
+  else return;
+  event.preventDefault();
+});

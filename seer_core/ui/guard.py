@@ -1,0 +1,76 @@
+"""Refuses, before Gradio sees them, oversized requests and those that would fetch a URL.
+
+Gradio downloads any file input whose path is a URL, and relays `/file=URL`; it has no switch.
+"""
+
+import json
+import re
+from typing import Any
+
+from starlette.datastructures import Headers
+from starlette.responses import JSONResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+MAX_UPLOAD_MEGABYTES = 500
+MAX_REQUEST_MEGABYTES = 16
+RELAY = re.compile(r"/(?:file[=/]\W*https?:|proxy=)", re.IGNORECASE)
+URL = re.compile(r"\W*https?:", re.IGNORECASE)
+NO_FETCHING = "SEER fetches no links. Upload the file itself."
+
+
+class Refusal(Exception):
+    pass
+
+
+class Guard:
+    def __init__(self, app: ASGIApp) -> None:
+        self.app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        try:
+            if scope["type"] == "http":
+                receive = await _admit(scope, receive)
+        except Refusal as refusal:
+            status, message = refusal.args
+            await JSONResponse({"detail": message, "error": message}, status)(scope, receive, send)
+        else:
+            await self.app(scope, receive, send)
+
+
+async def _admit(scope: Scope, receive: Receive) -> Receive:
+    if RELAY.search(scope["path"]):
+        raise Refusal(403, NO_FETCHING)
+    if scope["method"] != "POST":
+        return receive
+    upload = scope["path"] in ("/gradio_api/upload", f"{scope.get('root_path')}/gradio_api/upload")
+    megabytes = MAX_UPLOAD_MEGABYTES if upload else MAX_REQUEST_MEGABYTES
+    too_large = Refusal(413, f"The request is over {megabytes} MB.")
+    if int(Headers(scope=scope).get("content-length", 0)) > megabytes * 2**20:
+        raise too_large
+    if upload:
+        return receive
+
+    body, more = bytearray(), True
+    while more:
+        message = await receive()
+        body += message.get("body", b"")
+        more = message.get("more_body", False)
+        if len(body) > megabytes * 2**20:
+            raise too_large
+    try:
+        json.loads(body, object_hook=_no_url)
+    except RecursionError:
+        raise Refusal(400, "The request is nested too deeply.") from None
+    except ValueError:
+        pass  # A login form, or something that Gradio will refuse itself.
+    unread: list[Message] = [{"type": "http.request", "body": bytes(body)}]
+
+    async def replay() -> Message:
+        return unread.pop() if unread else await receive()
+
+    return replay
+
+
+def _no_url(value: dict[str, Any]) -> None:
+    if isinstance(path := value.get("path"), str) and URL.match(path):
+        raise Refusal(400, NO_FETCHING)

@@ -1,0 +1,145 @@
+import csv
+import json
+import zipfile
+
+import openpyxl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from seer_core import InputError, Post, archive
+from seer_core.bundle import Bundle
+from seer_core.sheet import as_text
+from seer_core.table import Table
+
+
+def posts(path):
+    table = Table(path)
+    return [table.post(row) for row in table.rows()]
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        '\ufeffid,text\r\n1,"café, closed"\r\n',
+        "ID; Text\n1;café, closed\n\n;\n",
+        "id\tTweet\n1\tcafé, closed\n",
+        "sep=;\nid;Post Text\n1;café, closed\n",
+        'Title,Posts for review\n,\nid,content\n1,"café, closed"\n',
+        'title,text\nignored,"café, closed"\n',
+    ],
+)
+def test_tables_as_spreadsheets_save_them(tmp_path, saved):
+    (tmp_path / "in.csv").write_bytes(saved.encode())
+    assert posts(tmp_path / "in.csv") == [Post("café, closed")]
+
+
+@pytest.mark.parametrize(
+    ("name", "saved", "cause"),
+    [
+        ("in.csv", b"id,words\n1,hello\n", "no column named text or image"),
+        ("in.csv", b"text,Text\na,b\n", "two columns named text"),
+        ("in.csv", b"Title,Content\na,b\n", "columns Title and Content"),
+        ("in.csv", b"text\ncaf\xe9\n", "not UTF-8"),
+        ("in.csv", b'text\n"open\nnext\n', "unclosed quote"),
+        ("in.xlsx", b"text\nhello\n", "damaged"),
+        ("in.xlsx", b"", "damaged"),
+        ("in.csv", b"image\nhttps://example.com/a.png\n", "fetches none"),
+    ],
+)
+def test_an_unreadable_table_names_the_cause(tmp_path, name, saved, cause):
+    (tmp_path / name).write_bytes(saved)
+    with pytest.raises(InputError, match=cause):
+        posts(tmp_path / name)
+
+
+def test_a_workbook_with_a_title_and_another_sheet(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["Notes"])
+    sheet = book.create_sheet("Monday")
+    for row in (["Posts"], [], ["ID", "Tweet", "Comments"], [7, 2024, "a\nb"], [], [8, "震惊"]):
+        sheet.append(row)
+    book.save(tmp_path / "in.xlsx")
+    assert posts(tmp_path / "in.xlsx") == [Post("2024", None, ["a", "b"]), Post("震惊")]
+    book.copy_worksheet(sheet).title = "Tuesday"
+    book.save(tmp_path / "in.xlsx")
+    with pytest.raises(InputError, match="sheets Monday and Tuesday"):
+        Table(tmp_path / "in.xlsx")
+
+
+def test_json_lines_with_ragged_keys_and_a_broken_line(tmp_path):
+    (tmp_path / "in.jsonl").write_text(
+        '{"text": "a"}\n\n{oops\n{"comments": ["x", "y"], "text": "b"}'
+    )
+    table = Table(tmp_path / "in.jsonl")
+    first, broken, last = table.rows()
+    assert [table.post(first), table.post(last)] == [Post("a"), Post("b", None, ["x", "y"])]
+    with pytest.raises(InputError, match="not a JSON object"):
+        table.post(broken)
+
+
+@pytest.mark.parametrize("cell", ["img\\a.png", "C:\\Users\\me\\img\\a.png", ' "img/a.png" '])
+def test_windows_paths(tmp_path, cell):
+    (tmp_path / "img").mkdir()
+    (tmp_path / "img/a.png").touch()
+    (tmp_path / "in.jsonl").write_text(json.dumps({"image_path": cell}))
+    assert posts(tmp_path / "in.jsonl")[0].image == tmp_path / "img/a.png"
+
+
+cells = st.text(st.characters(codec="utf-8", exclude_characters="\0"), max_size=12)
+
+
+@given(st.lists(st.tuples(st.integers(0, 9).map(str), cells), max_size=5), st.sampled_from(",;\t"))
+def test_whatever_is_written_is_read_back(tmp_path_factory, rows, delimiter):
+    path = tmp_path_factory.getbasetemp() / "property.csv"
+    with path.open("w", encoding="utf-8-sig", newline="") as stream:
+        csv.writer(stream, delimiter=delimiter).writerows([("id", "text"), *rows])
+    assert [tuple(row) for row in Table(path).rows()] == rows
+
+
+@given(st.binary(max_size=60), st.sampled_from(["csv", "jsonl", "xlsx"]))
+def test_any_bytes_give_rows_or_a_message(tmp_path_factory, junk, ending):
+    path = tmp_path_factory.getbasetemp() / f"junk.{ending}"
+    path.write_bytes(b'text\n{"text": "a"}\n' + junk)
+    try:
+        assert all(isinstance(cell, str) for row in Table(path).rows() for cell in row)
+    except InputError as error:
+        assert path.name in str(error)
+
+
+def test_formulas_stay_text_and_numbers_stay_numbers():
+    typed = ["=1+1", "@user hi", " +cmd", "-1+2", "-0.25", "a=b"]
+    assert list(map(as_text, typed)) == ["'=1+1", "'@user hi", "' +cmd", "'-1+2", "-0.25", "a=b"]
+
+
+def zipped(tmp_path, members):
+    with zipfile.ZipFile(tmp_path / "up.zip", "w", zipfile.ZIP_DEFLATED) as file:
+        for name, content in ({"posts.csv": "text\nhello\n"} | members).items():
+            file.writestr(name, content)
+    return [("up.zip", tmp_path / "up.zip")]
+
+
+def test_an_upload_reaches_only_its_own_files(tmp_path):
+    (tmp_path / "secret.png").write_text("secret")
+    members = {"a/猫.png": "first", "b/猫.png": "second", "../out.png": "kept inside"}
+    bundle = Bundle(zipped(tmp_path, members | {"__MACOSX/._posts.csv": ""}))
+    assert bundle.find_image("C:\\pictures\\B\\猫.PNG").read_text() == "second"
+    assert bundle.find_image("out.png").parent == bundle.table.path.parent
+    with pytest.raises(InputError, match=r"could be a/猫\.png or b/猫\.png"):
+        bundle.find_image("猫.png")
+    for outside in (str(tmp_path / "secret.png"), "../secret.png", "secret.png", "/"):
+        with pytest.raises(InputError, match="No image named"):
+            bundle.find_image(outside)
+    bundle.close()
+    assert not bundle.table.path.parent.exists()
+
+
+def test_zip_limits(tmp_path, monkeypatch):
+    uploads = zipped(tmp_path, {"big.png": bytes(31 * 2**20), "small.png": ""})
+    with pytest.raises(InputError, match="over 30 MB"):
+        Bundle(uploads).find_image("big.png")
+    with pytest.raises(InputError, match="unpacks to more than 30 MB"):
+        archive.open_zip(uploads[0][1], "up.zip", 30)
+    monkeypatch.setattr(archive, "MAX_ZIP_FILES", 2)
+    with pytest.raises(InputError, match="more than 2 files"):
+        Bundle(uploads)
