@@ -28,7 +28,7 @@ CLAIM_TOKENS = 10
 def style_and_topic(tokens: Tokens) -> tuple[Tensor, Tensor]:
     topic = tokens.mean()
     lower = Stream(tokens.lower.float(), tokens.mask).mean()
-    style = torch.cat([topic, lower, tokens.mask.sum(-1, keepdim=True).log()])
+    style = torch.cat([topic, lower, tokens.mask.sum(-1, keepdim=True).log()], -1)
     return style, functional.normalize(topic, dim=-1)
 
 
@@ -100,7 +100,6 @@ class Familiarity(nn.Module):
     def forward(self, tokens: Tokens) -> Resemblance:
         style, topic = style_and_topic(tokens)
         shares = self.which_table(self.standardise(style)).softmax(-1)
-        substance = ((tokens.mask.sum() - 2) / CLAIM_TOKENS).clamp(max=1)
-        return Resemblance(
-            shares, typicality(shares @ self.within(self.distances(topic))), substance
-        )
+        substance = ((tokens.mask.sum(-1) - 2) / CLAIM_TOKENS).clamp(max=1)
+        within = (shares * self.within(self.distances(topic))).sum(-1)
+        return Resemblance(shares, typicality(within), substance)

@@ -12,6 +12,7 @@ SOURCE_NAMES = {
 }
 # In log-odds; less than this moves a probability by under two points.
 NOTICEABLE = 0.08
+MARKS = set(".,:;-'\"()，。、：；“”")
 
 
 def percent(probability: float) -> str:
@@ -54,6 +55,8 @@ def reason(text: str, explanation: Explanation) -> str:
 
 
 def _quoted(text: str, explanation: Explanation, sign: int) -> str:
-    ranked = sorted(explanation.words, key=lambda word: -sign * word.score)
+    # A lone comma can score, but quoting it explains nothing.
+    quotable = (word for word in explanation.words if text[word.start : word.end] not in MARKS)
+    ranked = sorted(quotable, key=lambda word: -sign * word.score)
     words = dict.fromkeys(text[w.start : w.end][:30] for w in ranked[:3] if sign * w.score > 0)
     return f" ({', '.join(f'“{word}”' for word in words)})" if words else ""

@@ -41,7 +41,7 @@ class Explainer:
 
         sources = attribute_sources(logit, batch)
         return Explanation(
-            words=attribute_words(model, logit, batch, text) if text else [],
+            words=attribute_words(model, batch, text) if text else [],
             image=attribute_cells(model, logit, batch, image.features, self.grey)
             if image
             else None,

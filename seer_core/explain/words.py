@@ -14,6 +14,7 @@ from seer_core.encoders.text import TextEncoder
 from seer_core.inspection import ReadText
 from seer_core.model import Model
 from seer_core.network.batch import Batch, Tokens
+from seer_core.post import without_words
 from seer_core.report import WordScore
 
 # Chosen on validation posts, by agreement with deleting one word at a time. A path from 0 needs
@@ -41,9 +42,15 @@ def fading(encoder: TextEncoder, text: ReadText) -> Callable[[Tensor], Tokens]:
     return encode
 
 
-def attribute_words(
-    model: Model, logit: Callable[[Batch], Tensor], batch: Batch, text: ReadText
-) -> list[WordScore]:
+def wording_without_each(model: Model, text: ReadText) -> Tensor:
+    """Deleting a word also makes new n-grams and rescales the rest, which fading would miss."""
+    shorter = (without_words(text.text, [span]) for span in text.words.spans)
+    return torch.stack([model.text_wording(" ".join(each.split())).sum() for each in shorter])
+
+
+def attribute_words(model: Model, batch: Batch, text: ReadText) -> list[WordScore]:
+    wording = text.evidence.wording
+    own_wording = wording - wording_without_each(model, text)
     encoders = model.encoders
     encode = fading(encoders.text, text)
     chinese = fading(encoders.chinese, text) if encoders.chinese and text.features.chinese else None
@@ -58,10 +65,10 @@ def attribute_words(
             text_mask=tokens.mask,
             text_aligned=evidence.aligned.expand(len(weights), -1),
             text_emotion=evidence.emotion,
-            text_wording=evidence.wording,
+            text_wording=wording - (1 - weights) @ own_wording,
             text_chinese=evidence.chinese,
         )
-        return logit(model.tune(changed))
+        return model.calibrated_logit(changed, model(changed), model.familiarity(tokens))
 
     whole = torch.ones(1, len(text.words.spans))
     scores = IntegratedGradients(with_weights).attribute(whole, FADED, n_steps=STEPS)[0]

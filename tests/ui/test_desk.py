@@ -141,8 +141,9 @@ def test_a_shared_report_stands_alone(page, analyzer, tmp_path):
     expect(page.locator("#words-card mark[role]").first).to_have_text("=")
     downloads, requests = [], []
     page.on("download", lambda download: downloads.append(download))
-    with page.expect_download(lambda download: download.suggested_filename.endswith(".json")):
+    with page.expect_download(lambda download: len(downloads) == 2):
         page.click("#share")
+    downloads.sort(key=lambda download: download.suggested_filename)
     downloads[0].save_as(tmp_path / "report.html")
     report = analyzer.analyze(Post(MARKUP, EXAMPLES[0].image, EXAMPLES[0].comments.splitlines()))
     assert json.loads(downloads[1].path().read_text()).items() >= report.to_dict().items()
