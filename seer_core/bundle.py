@@ -13,7 +13,7 @@ from zipfile import BadZipFile
 
 from seer_core.archive import MAX_ZIP_FILES, MAX_ZIP_MEGABYTES, open_zip
 from seer_core.errors import InputError
-from seer_core.post import check_image_size
+from seer_core.picture import check_image_size
 from seer_core.records import TABLE_ENDINGS
 from seer_core.table import Table
 

@@ -71,8 +71,8 @@ def serve(
     workspace: WorkspaceFolder = DEFAULT_WORKSPACE,
 ) -> None:
     """Serve the page and the web API."""
+    from seer_core.ui.hosting import suit_zero_gpu
     from seer_core.ui.server import launch
-    from seer_core.ui.spaces import suit_zero_gpu
 
     suit_zero_gpu()
     launch(_load(checkpoint, exact), captioner, theta, port, workspace, open_browser).block_thread()
@@ -183,6 +183,23 @@ def adapt(
     print("\n".join(outcome.lines()))
     if outcome.model:
         print(f"Wrote the checkpoint to {output}. Use it with --checkpoint.")
+
+
+@app.command()
+def space(
+    name: Annotated[str, typer.Argument(help="The Space, as OWNER/NAME.")],
+    hardware: Annotated[
+        str, typer.Option(help="Of a new Space: zero-a10g or cpu-basic.")
+    ] = "zero-a10g",
+    public: Annotated[bool, typer.Option("--public", help="Make a new Space public.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only list the files.")] = False,
+) -> None:
+    """Upload the app, with its weights, to a Hugging Face Space."""
+    from seer_core.space import space_files, upload
+
+    for file, path in space_files().items():
+        print(f"{path.stat().st_size / 1000:9,.0f} kB  {file}")
+    print("Nothing was uploaded." if dry_run else f"Uploaded to {upload(name, hardware, public)}")
 
 
 @cases_app.command("import")

@@ -5,10 +5,10 @@ import io
 import logging
 import sys
 import warnings
-from pathlib import Path
+from contextlib import suppress
 
 import torch
-from huggingface_hub import cached_assets_path
+from platformdirs import user_cache_path
 from torch import Tensor, nn
 
 from seer_core.files import replacing
@@ -30,10 +30,18 @@ class Graph:
         digest = hashlib.sha256(f"{RECIPE} {module}".encode())
         for tensor in module.state_dict().values():
             digest.update(tensor.contiguous().numpy().data)
-        file = cached_assets_path("seer", "graphs") / f"{digest.hexdigest()[:24]}.onnx"
-        if not file.exists():
-            self._build(module, example, ragged, file)
-        self.session = session(str(file), threads)
+        file = user_cache_path("seer", appauthor=False) / f"{digest.hexdigest()[:24]}.onnx"
+        # A file that is missing or damaged is built again; ONNX Runtime's errors share no base.
+        try:
+            self.session = session(str(file), threads)
+        except Exception:
+            graph = self._build(module, example, ragged)
+            self.session = session(graph, threads)
+            # On a read-only disk the graph serves this run alone.
+            with suppress(OSError):
+                file.parent.mkdir(parents=True, exist_ok=True)
+                with replacing(file) as unfinished:
+                    unfinished.write_bytes(graph)
 
     def __call__(self, *inputs: Tensor) -> Tensor:
         arrays = (tensor.contiguous().numpy() for tensor in inputs)
@@ -41,9 +49,7 @@ class Graph:
             self.session.run(None, dict(zip(self.names, arrays, strict=True)))[0]
         )
 
-    def _build(
-        self, module: nn.Module, example: tuple[Tensor, ...], ragged: bool, file: Path
-    ) -> None:
+    def _build(self, module: nn.Module, example: tuple[Tensor, ...], ragged: bool) -> bytes:
         import onnx
 
         # On import it has every library log to the terminal, unless logging has a handler.
@@ -73,5 +79,4 @@ class Graph:
             onnx.load_from_string(exported.getvalue()), algo_config=settings
         )
         work.process()
-        with replacing(file) as unfinished:
-            unfinished.write_bytes(work.model.model.SerializeToString())
+        return bytes(work.model.model.SerializeToString())

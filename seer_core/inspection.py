@@ -21,7 +21,8 @@ from seer_core.network.batch import (
     TextEvidence,
     Tokens,
 )
-from seer_core.post import ImageSource, Post, content_key, load_picture
+from seer_core.picture import ImageSource, content_key, load_picture
+from seer_core.post import Post
 from seer_core.reading import Reading
 from seer_core.recent import Recent
 from seer_core.threads import BESIDE

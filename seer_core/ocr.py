@@ -6,7 +6,7 @@ from typing import Any
 
 from PIL import Image
 
-from seer_core.post import ImageSource, load_picture
+from seer_core.picture import ImageSource, load_picture
 
 # Small print needs more pixels than the model does.
 SIDE = 4000

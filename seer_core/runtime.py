@@ -10,7 +10,7 @@ import onnxruntime
 onnxruntime.disable_telemetry_events()
 
 
-def session(graph: str, threads: int) -> onnxruntime.InferenceSession:
+def session(graph: str | bytes, threads: int) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     # Idle threads that spin take the cores from torch and from the other sessions.

@@ -1,6 +1,6 @@
 """Read a table of posts as people save it, one row at a time."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import closing
 from functools import partial
 from itertools import islice
@@ -38,8 +38,18 @@ class Header(NamedTuple):
 
 
 class Table:
-    def __init__(self, path: Path, find_image: ImageFinder | None = None, name: str = "") -> None:
-        """`name` is what messages call the file, and its ending gives the format."""
+    def __init__(
+        self,
+        path: Path,
+        find_image: ImageFinder | None = None,
+        name: str = "",
+        exactly: Collection[str] = (),
+    ) -> None:
+        """`name` is what messages call the file, and its ending gives the format.
+
+        With `exactly`, the header has one of those names, and no column stands in for another.
+        """
+        self._wanted, self._usual = exactly or ("text", "image"), {} if exactly else COLUMN_FOR
         self.path, self.name = path, name or str(path)
         self.find_image = find_image or partial(image_path, path)
         self._header = self._find_header()
@@ -80,10 +90,10 @@ class Table:
         for records in readings(self.path, self.name):
             with closing(records.read(False)) as rows:
                 for place, row in enumerate(islice(rows, HEADER_WITHIN)):
-                    if {COLUMN_FOR.get(n, n) for n in map(_plain, row)} & {"text", "image"}:
+                    if any(self._usual.get(n, n) in self._wanted for n in map(_plain, row)):
                         by_sheet.setdefault(records.sheet, []).append(Header(records, place, row))
         if not by_sheet:
-            raise InputError(f"{self.name} has no column named text or image.")
+            raise InputError(f"{self.name} has no column named {' or '.join(self._wanted)}.")
         if len(by_sheet) > 1:
             raise InputError(f"{self.name} has posts on sheets {' and '.join(by_sheet)}. Keep one.")
         return max(*by_sheet.values(), key=Header.strength)
@@ -93,7 +103,7 @@ class Table:
         for column in USUAL_NAMES:
             if columns.count(column) > 1 and column != "id":
                 raise InputError(f"{self.name} has two columns named {column}. Rename one.")
-            usual = [i for i, name in enumerate(columns) if COLUMN_FOR.get(name) == column]
+            usual = [i for i, name in enumerate(columns) if self._usual.get(name) == column]
             if column in columns or not usual:
                 continue
             if len(usual) > 1 and column != "id":

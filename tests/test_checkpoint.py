@@ -4,7 +4,8 @@ import shutil
 import pytest
 import torch
 
-from seer_core import Analyzer, CheckpointError, Post, checkpoint
+from seer_core import Analyzer, CheckpointError, DownloadError, Post, checkpoint
+from seer_core.encoders.text import TextEncoder
 
 
 @pytest.fixture
@@ -85,3 +86,11 @@ def test_format_1_opens_with_its_own_blend_and_reading(copy, photo):
         )
         expected = (report.familiarity * opinions @ torch.tensor(weights)).sigmoid()
         assert report.p_fake == pytest.approx(float(expected), abs=1e-5)
+
+
+def test_a_half_finished_download_names_the_model_and_the_cure(tiny_models, tmp_path):
+    for missing in ("tokenizer.json", "model.safetensors"):
+        folder = shutil.copytree(tiny_models / "bert", tmp_path / missing.replace(".", "-"))
+        (folder / missing).unlink()
+        with pytest.raises(DownloadError, match=f"{folder.name}.*try again"):
+            TextEncoder(str(folder), 32)

@@ -123,7 +123,7 @@ class Data:
         self.affect: list[AffectRow] = []
         self.image_emotion: list[ImageEmotionRow] = []
         for file in _tables(folder / "emotion"):
-            columns = Table(file).columns
+            columns = _open(file).columns
             if "emotions" in columns:
                 self.sentiment += _sentiment(file)
             elif "valence" in columns:
@@ -149,8 +149,12 @@ def _tables(folder: Path) -> list[Path]:
     return sorted(folder.glob("*.csv"))
 
 
+def _open(file: Path) -> Table:
+    return Table(file, exactly=("text", "image"))
+
+
 def _cells(file: Path, *required: str) -> list[Cells]:
-    table = Table(file)
+    table = _open(file)
     rows = [table.cells(row) for row in table.rows()]
     if not rows:
         raise InputError(f"{file} has no rows.")

@@ -36,8 +36,8 @@ class CodeIndex:
         kept = ~np.isin(self._numbers, numbers)
         self._numbers, self._words = self._numbers[kept], self._words.compress(kept, 1)
 
-    def nearest(self, signature: Signature) -> list[int]:
-        """The numbers of the few cases that are worth comparing, nearest first."""
+    def nearest(self, signature: Signature) -> dict[int, bool]:
+        """The few cases worth comparing, nearest first, and whether their image is near."""
         code = signature.code
         image = text = np.full(len(self._numbers), FAR, np.int16)
         if signature.square:
@@ -49,7 +49,7 @@ class CodeIndex:
                 TEXT_BITS, code, NEAR_TEXT, self._distance(TEXT_HASH, code[TEXT_HASH]) == 0
             )
         found = [place for distances in (image + text, image, text) for place in _best(distances)]
-        return self._numbers[list(dict.fromkeys(found))].tolist()
+        return {int(self._numbers[place]): bool(image[place] < FAR) for place in found}
 
     def _near(
         self, part: slice, code: Code, most: int, same_hash: NDArray[np.bool_]

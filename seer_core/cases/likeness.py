@@ -4,7 +4,6 @@ Embeddings alone would also match two dogs, or two posts on one topic.
 """
 
 from collections.abc import Iterator
-from itertools import product
 
 import cv2
 import numpy as np
@@ -15,10 +14,13 @@ from seer_core.reading import lower_case, read
 
 SIDE, MARGIN = 64, 13
 # How much larger a shared part may be in one picture than in the other: crops and caption bars.
-STRETCHES = (1.0, 0.93, 1.075, 0.865, 1.155, 0.8, 1.245)
-SAME_IMAGE, SAME_TEXT = 0.7, 0.7
+SCALES = [1.04**step for step in sorted(range(-6, 7), key=abs)]
+STRETCHES = list(dict.fromkeys(pair for s in SCALES for pair in ((s, s), (1, s), (s, 1))))
+SAME_IMAGE, SAME_TEXT = 0.55, 0.7
+# Correlation with a perfectly flat patch is undefined, so no patch is left perfectly flat.
+GRAIN = np.random.default_rng(0).normal(0, 0.02, (SIDE, SIDE)).astype(np.float32)
 # In grey levels. Below this there is no detail to tell two pictures apart by.
-LEAST_DETAIL = 0.6
+LEAST_DETAIL = 0.3
 # In UTF-8 bytes: "Wow!" under two posts is no repost.
 LEAST_TEXT, MOST_CHARACTERS = 15, 1000
 
@@ -28,10 +30,11 @@ def grey_square(image: Image.Image) -> Image.Image:
 
 
 def _detail(square: Image.Image) -> NDArray[np.float32]:
-    """Edges without the broad shading that many pictures share."""
+    """Edges, without the broad shading or the lines of print that many pictures share."""
     pixels = np.asarray(square, np.float32)
     fine, broad = (cv2.GaussianBlur(pixels, (0, 0), sigma) for sigma in (0.8, 2.0))
-    return np.asarray(fine - broad, np.float32)
+    edges = np.asarray(fine - broad, np.float32)
+    return np.asarray(edges - cv2.blur(edges, (13, 1)), np.float32)
 
 
 def is_blank(square: Image.Image) -> bool:
@@ -50,14 +53,14 @@ def image_likeness(first: Image.Image, second: Image.Image) -> float:
 def _alignments(first: NDArray[np.float32], second: NDArray[np.float32]) -> Iterator[float]:
     # A strong edge, such as a frame's or a bar's, must not outweigh the rest of the picture.
     first, second = (np.tanh(x / (np.abs(x).mean() * 2 + 1e-3)) for x in (first, second))
-    middle, whole = first[MARGIN:-MARGIN, MARGIN:-MARGIN], second
+    middle, whole = first[MARGIN:-MARGIN, MARGIN:-MARGIN], second + GRAIN
     if middle.std() < 0.1:
         # With an empty middle only an uncropped copy can be told.
         yield from (
             float(np.corrcoef(x.ravel(), second.ravel())[0, 1]) for x in (first, first[:, ::-1])
         )
         return
-    for wide, tall in product(STRETCHES[:5], STRETCHES):
+    for wide, tall in STRETCHES:
         part = cv2.resize(middle, None, fx=wide, fy=tall)
         for template in (part, part[:, ::-1]):
             yield float(cv2.matchTemplate(whole, template, cv2.TM_CCOEFF_NORMED).max())

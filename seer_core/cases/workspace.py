@@ -1,4 +1,4 @@
-"""Decisions in one SQLite file. docs/desk.md gives the format."""
+"""Decisions in one SQLite file. docs/cases.md gives the format."""
 
 import hashlib
 import io
@@ -166,17 +166,19 @@ class Workspace:
         """Earlier cases with the same image or nearly the same text; those with both come first."""
         with self._using():
             cases = self._candidates(signature)
-        matches = [match for case in cases if any((match := _compare(signature, case))[1:])]
+        matches = [match for each in cases if any((match := _compare(signature, *each))[1:])]
         return sorted(matches, key=lambda match: match[1:], reverse=True)[:MOST_MATCHES]
 
-    def _candidates(self, signature: Signature) -> list[Case]:
+    def _candidates(self, signature: Signature) -> list[tuple[Case, bool]]:
         self._read_new_codes()
         query = f"SELECT {FIELDS} FROM cases WHERE number = ?"
         while True:
             numbers = self._index.nearest(signature)
             rows = [self._database.execute(query, [number]).fetchone() for number in numbers]
             if all(rows):
-                return [Case(*row) for row in rows]
+                return [
+                    (Case(*row), near) for row, near in zip(rows, numbers.values(), strict=True)
+                ]
             self._index.drop([number for number, row in zip(numbers, rows, strict=True) if not row])
 
     def _read_new_codes(self) -> None:
@@ -209,9 +211,9 @@ class Workspace:
             yield
 
 
-def _compare(signature: Signature, case: Case) -> Match:
+def _compare(signature: Signature, case: Case, near_image: bool) -> Match:
     same_image = False
-    if signature.square and case.image:
+    if near_image and signature.square and case.image:
         square = likeness.grey_square(Image.open(io.BytesIO(case.image)))
         same_image = likeness.image_likeness(signature.square, square) >= likeness.SAME_IMAGE
     texts = signature.text, likeness.comparable(case.text) if signature.text else ""

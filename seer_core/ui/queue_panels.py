@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from html import escape
 
-from seer_core.post import load_picture
+from seer_core.picture import load_picture
 from seer_core.review import Item, Review
 from seer_core.summary import percent
 from seer_core.ui.panels import VERDICT_MARKS, note, problem

@@ -11,7 +11,7 @@ from cachetools import LRUCache, cached
 
 from seer_core.cases.workspace import Workspace
 from seer_core.errors import SeerError
-from seer_core.ui.spaces import on_spaces
+from seer_core.ui.hosting import on_spaces
 
 MOST_VISITORS = 500
 PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-forwarded-host")

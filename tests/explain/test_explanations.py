@@ -2,12 +2,16 @@ import math
 
 import numpy as np
 import pytest
+import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 from scipy.stats import spearmanr
 
 from seer_core import Post
+from seer_core.explain.explainer import Explainer
+from seer_core.inspection import Inspector
+from seer_core.model import Model
 from seer_core.reading import read
 from seer_core.ui.examples import EXAMPLES
 
@@ -37,14 +41,13 @@ def test_absent_parts_get_no_credit(analyzer, photo):
 
 
 def test_word_scores_follow_what_deleting_each_word_does(analyzer):
-    def untempered(text):
-        report = analyzer.analyze(Post(text))
-        return log_odds(report) / report.familiarity
-
     agreements = []
     for text in (RUMOUR, EXAMPLES[0].text, EXAMPLES[1].text):
         words = analyzer.explain(Post(text)).words
-        without = [untempered(text[: word.start] + text[word.end :]) for word in words]
+        without = [
+            log_odds(analyzer.analyze(Post(text[: word.start] + text[word.end :])))
+            for word in words
+        ]
         agreements.append(-spearmanr([word.score for word in words], without).statistic)
     assert np.mean(agreements) > 0.6
 
@@ -74,3 +77,30 @@ def test_the_heat_map_falls_where_the_content_is(analyzer, photo, left, top):
     heat = np.abs(analyzer.explain(Post("My cat this morning", canvas)).image)
     top_right, bottom_left = heat[:3, 4:].sum(), heat[4:, :3].sum()
     assert top_right > 2 * bottom_left if left else bottom_left > 2 * top_right
+
+
+def test_the_heat_map_follows_a_rotated_tall_picture(analyzer, photo, tmp_path):
+    upright, exif = Image.new("RGB", (400, 1200), "grey"), Image.Exif()
+    upright.paste(Image.open(photo("chelsea.png")).resize((400, 340)))
+    exif[274] = 6
+    upright.rotate(90, expand=True).save(tmp_path / "phone.jpg", exif=exif)
+    heat = np.abs(analyzer.explain(Post("My cat this morning", tmp_path / "phone.jpg")).image)
+    assert heat[:2].sum() > 2 * heat[-2:].sum()
+
+
+def test_attributions_change_when_the_head_is_randomised(analyzer, photo):
+    model, post = analyzer.model, Post(EXAMPLES[1].text, photo("coffee.png"))
+    scrambled = Model(model.config, model.encoders).requires_grad_(False)
+    scrambled.load_state_dict(model.state_dict())
+    torch.manual_seed(0)
+    for part in (
+        scrambled.network.classify[-1],
+        scrambled.picture_probe.score,
+        scrambled.text_wording,
+    ):
+        part.weight.normal_(0, float(part.weight.std()))
+    before = analyzer.explain(post)
+    after = Explainer(scrambled).explain(Inspector(scrambled).inspect(post, None))
+    words = ([word.score for word in each.words] for each in (before, after))
+    assert spearmanr(*words).statistic < 0.6
+    assert spearmanr(np.ravel(before.image), np.ravel(after.image)).statistic < 0.6

@@ -52,7 +52,7 @@ def read(source: Path) -> list[SourcePost]:
 
 
 def _rows(file: Path, *columns: str) -> Iterator[list[str]]:
-    table = Table(file, columns)
+    table = Table(file, exactly=columns)
     require_columns(file, table.columns, columns)
     places = [table.columns.index(column) for column in columns]
     for row in tqdm(table.rows(), file.name, unit="row", disable=None):

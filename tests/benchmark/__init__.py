@@ -1,0 +1,1 @@
+"""Timings, memory and load: `python -m tests.benchmark --help`. None of it is a test."""
