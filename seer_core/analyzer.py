@@ -34,6 +34,9 @@ from seer_core.report import (
     verdict_for,
 )
 
+# This near the edge of "unclear", int8 rounding could change the verdict, so fp32 decides.
+CLOSE_CALL = 0.008
+
 
 class Analyzer:
     """Safe to share between threads."""
@@ -41,8 +44,10 @@ class Analyzer:
     def __init__(self, folder: Path, exact: bool = False) -> None:
         self.folder = folder
         self.model = model = Model.load(folder)
+        self._recheck = None
         if not exact and model.encoders.device.type == "cpu":
             model.accelerate()
+            self._recheck = Inspector(model, exact=True)
         self._explainer = Explainer(model)
         self._blips = Extras(Blip, CAPTIONERS, model.encoders.device)
         self._clips = Extras(Clip, THETA_MODELS, model.encoders.device)
@@ -64,10 +69,8 @@ class Analyzer:
 
     @torch.no_grad()
     def analyze(self, post: Post) -> Report:
-        inspection = self.inspect(post)
-        batch, fitted = inspection.batch, self.model.fitted
-        output = self.model.network(batch)
-        p_fake = float(self.model.calibrated_logit(batch, output, inspection.resemblance).sigmoid())
+        inspection, output, p_fake = self._judge(post)
+        fitted = self.model.fitted
         emotions = self._emotions(inspection, output)
         theta, theta_model, fit = self._theta(inspection)
         mismatch = ["The image looks unrelated to the text."] if fit and fit.unrelated else []
@@ -93,10 +96,22 @@ class Analyzer:
         )
 
     def explain(self, post: Post) -> Explanation:
-        return self._explainer.explain(self.inspect(post))
+        return self._explainer.explain(self._judge(post)[0])
 
     def inspect(self, post: Post) -> Inspection:
+        """The post's features, for cases and adapting."""
         return self._inspector.inspect(post, self._blip)
+
+    @torch.no_grad()
+    def _judge(self, post: Post) -> tuple[Inspection, Output, float]:
+        for inspector in filter(None, (self._inspector, self._recheck)):
+            inspection = inspector.inspect(post, self._blip)
+            output = self.model.network(inspection.batch)
+            logit = self.model.calibrated_logit(inspection.batch, output, inspection.resemblance)
+            p_fake = float(logit.sigmoid())
+            if abs(max(p_fake, 1 - p_fake) - self.model.fitted.decisive) > CLOSE_CALL:
+                break
+        return inspection, output, p_fake
 
     def _theta(self, inspection: Inspection) -> tuple[float | None, str | None, Fit | None]:
         """θ, the model behind it, and its place among validation pairs if that was measured."""

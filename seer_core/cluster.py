@@ -1,5 +1,6 @@
 """The same scorer on Ray Data. Every machine needs SEER, and the images at the same paths."""
 
+import logging
 import os
 import pickle
 from collections.abc import Callable, Iterable, Iterator
@@ -32,7 +33,7 @@ def on_ray(
     except ImportError:
         raise SeerError("--ray needs Ray. Install it with: pip install 'ray[data]'") from None
     try:
-        ray.init(address, logging_level="error", log_to_driver=False)
+        ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
     except (ConnectionError, ValueError) as error:
         raise SeerError(f"There is no Ray cluster at {address}.") from error
     try:
@@ -42,7 +43,7 @@ def on_ray(
         remaining = iter(jobs)
         chunks = iter(lambda: list(islice(remaining, POSTS_PER_BLOCK)), [])
         # Blocks wait in Ray's object store, which spills to disk, not in this process.
-        blocks = [ray.put(pyarrow.table({"item": [pickle.dumps(chunk)]})) for chunk in chunks]
+        blocks: Any = [ray.put(pyarrow.table({"item": [pickle.dumps(chunk)]})) for chunk in chunks]
         if not blocks:
             return
         cores = int(ray.cluster_resources().get("CPU", 1))

@@ -71,15 +71,17 @@ class Inspection:
 
 
 class Inspector:
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Model, exact: bool = False) -> None:
         self.model = model
+        # Int8 graphs stand aside while gradients are on. The weights are frozen, so none are kept.
+        self._precision = torch.enable_grad if exact else torch.no_grad
         self._texts = Recent[ReadText | None](REMEMBERED)
         self._images = Recent[SeenImage](REMEMBERED)
         self._threads = Recent[ReadComments | None](REMEMBERED)
         self._captions = Recent[Tokens](CAPTIONS_REMEMBERED)
 
-    @torch.no_grad()
     def inspect(self, post: Post, blip: Blip | None) -> Inspection:
+        @self._precision()
         def read() -> tuple[ReadText | None, ReadComments | None]:
             written, given = post.text or "", tuple(post.comments or ())
             return (
@@ -89,7 +91,10 @@ class Inspector:
 
         reading, image = BESIDE.submit(read), None
         if (source := post.image) is not None:
-            image = self._images.get((blip, content_key(source)), lambda: self._see(source, blip))
+            with self._precision():
+                image = self._images.get(
+                    (blip, content_key(source)), lambda: self._see(source, blip)
+                )
         text, comments = reading.result()
         if text is None and image is None:
             skipped = " Links and @handles are not read." if (post.text or "").strip() else ""

@@ -22,5 +22,8 @@ class Recent(Generic[Value]):
                 return self._values[key]
         value = make()
         with self._lock:
-            self._values[key] = value
-        return value
+            return self._values.setdefault(key, value)
+
+    def forget(self, key: Hashable) -> None:
+        with self._lock:
+            self._values.pop(key, None)

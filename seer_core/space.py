@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi
+from huggingface_hub import CommitOperation, CommitOperationAdd, CommitOperationDelete, HfApi
 
 from seer_core.errors import InputError, SeerError
 
@@ -45,10 +45,8 @@ def upload(space: str, hardware: str, public: bool) -> str:
         )
         there = hub.list_repo_files(address.repo_id, repo_type="space")
         stale = [name for name in there if name.startswith("seer_core/") and name not in files]
-        changes = [
-            *(CommitOperationAdd(*each) for each in files.items()),
-            *map(CommitOperationDelete, stale),
-        ]
+        changes: list[CommitOperation] = [CommitOperationAdd(*each) for each in files.items()]
+        changes += map(CommitOperationDelete, stale)
         hub.create_commit(address.repo_id, changes, commit_message="Upload SEER", repo_type="space")
     # The hub client raises HTTP, OS and validation errors, with no common base.
     except Exception as error:

@@ -7,7 +7,8 @@ from typing import TypeVar
 
 import torch
 
-Item, Result = TypeVar("Item"), TypeVar("Result")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 # Two image backbones and the text. No task here waits for another, so none can deadlock.
 BESIDE = ThreadPoolExecutor(3, "seer", initializer=lambda: torch.set_grad_enabled(False))

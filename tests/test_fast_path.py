@@ -9,8 +9,12 @@ from seer_core.encoders.backbones import _to_grid
 from seer_core.ui.examples import EXAMPLES
 
 
-def test_the_default_agrees_with_plain_fp32(analyzer):
-    exact = Analyzer.load(exact=True)
+@pytest.fixture(scope="module")
+def exact():
+    return Analyzer.load(exact=True)
+
+
+def test_the_default_agrees_with_plain_fp32(analyzer, exact):
     posts = [Post(each.text, each.image, each.comments.splitlines()) for each in EXAMPLES]
     shifts = [abs(analyzer.analyze(post).p_fake - exact.analyze(post).p_fake) for post in posts]
     assert sum(shifts) / len(shifts) < 0.01
@@ -30,3 +34,11 @@ def test_a_file_that_changes_is_not_answered_from_memory(analyzer, photo, tmp_pa
         shutil.copy(photo(name), tmp_path / "same.png")
         captions.append(analyzer.analyze(Post(image=tmp_path / "same.png")).caption)
     assert captions[0] != captions[1]
+
+
+def test_a_close_call_is_decided_in_fp32(analyzer, exact, photo, monkeypatch):
+    post = Post("The launch went ahead at dusk", photo("rocket.jpg"))
+    p_fake = analyzer.analyze(post).p_fake
+    monkeypatch.setattr(analyzer.model, "config", analyzer.model.config)
+    analyzer.model.record(decisive=max(p_fake, 1 - p_fake))
+    assert analyzer.analyze(post).p_fake == pytest.approx(exact.analyze(post).p_fake, abs=1e-6)

@@ -116,8 +116,8 @@ def fit_team(start: Model, examples: Sequence[Example]) -> Outcome:
 
     after = torch.zeros(len(examples))
     for inside in torch.from_numpy(folds) == torch.arange(FOLDS)[:, None]:
-        blend = _calibrate(cases._replace(weights=cases.weights * ~inside))
-        after[inside] = blended_logit(cases.opinions, cases.resemblance, *blend)[inside]
+        fitted = _calibrate(cases._replace(weights=cases.weights * ~inside))
+        after[inside] = blended_logit(cases.opinions, cases.resemblance, *fitted)[inside]
     blend, reliability = _calibrate(cases)
     model.familiarity.reliability.copy_(reliability)
     demand = [(cases.weights, POOLED_PRECISION)]

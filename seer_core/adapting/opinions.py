@@ -17,7 +17,8 @@ from seer_core.wording import Wording
 
 WORDING_STRENGTH, DENSE_STRENGTH = 15.0, 0.003
 LEAST_OF_EACH = 5
-Floats, Flags = NDArray[np.float64], NDArray[np.bool_]
+Floats = NDArray[np.float64]
+Flags = NDArray[np.bool_]
 
 
 def linear_parts(model: Model) -> dict[str, nn.Module | None]:
@@ -77,7 +78,8 @@ def _add(part: nn.Module, kept: float, slope: torch.Tensor, intercept: torch.Ten
     """`part(x)` becomes `kept * part(x) + slope @ x + intercept`."""
     if isinstance(part, Probe):
         intercept = intercept + slope @ part.standardise.mean
-        part, slope = part.score, slope * part.standardise.spread
+        slope = slope * part.standardise.spread
+        part = part.score
     assert isinstance(part, nn.Linear)
     part.weight.mul_(kept).add_(slope)
     part.bias.mul_(kept).add_(intercept)

@@ -68,7 +68,7 @@ class ImageEncoder:
         pixels = to_pixels(squares).to(self.device)
         absent = [None] * len(images)
         grids: Iterable[Iterable[Tensor]]
-        if self.graphs:
+        if self.graphs and not torch.is_grad_enabled():
             running = [BESIDE.map(graph, pixels.split(1)) for graph in self.graphs]
             grids = (chain.from_iterable(each) for each in running)
         else:

@@ -37,7 +37,8 @@ def fading(encoder: TextEncoder, text: ReadText) -> Callable[[Tensor], Tokens]:
 
     def encode(weights: Tensor) -> Tokens:
         mask = 1 - (1 - weights) @ ownership
-        return Tokens(*encoder(pieces.ids.expand(len(weights), -1), mask), mask)
+        lower, states = encoder(pieces.ids.expand(len(weights), -1), mask)
+        return Tokens(lower, states, mask)
 
     return encode
 

@@ -112,6 +112,7 @@ class CheckPage:
                     [*post, self.captioner, self.theta, *result.inputs],
                     result.outputs,
                     api_visibility="private",
+                    trigger_mode="multiple",
                     show_progress="minimal",
                     show_progress_on=result.verdict,
                     **ANALYSIS,

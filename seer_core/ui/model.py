@@ -13,7 +13,7 @@ from seer_core.ui import model_figures as figures
 from seer_core.ui import model_panels as tables
 from seer_core.ui.model_figures import Metrics
 from seer_core.ui.panels import heading, note
-from seer_core.ui.parts import QUIET, Card
+from seer_core.ui.parts import QUIET, Card, Updates
 
 
 class Exhibit(NamedTuple):
@@ -119,7 +119,7 @@ def add_model_tab(analyzer: Analyzer, tab: gr.Tab) -> None:
     gr.HTML(tables.headline(metrics) if "pooled" in available else note(UNMEASURED))
     with gr.Column(elem_classes="card"):
         gr.HTML(heading("How a post becomes a verdict") + tables.diagram(analyzer.model.config))
-    cards = {}
+    cards: dict[Exhibit, Card] = {}
     for row in ROWS:
         with gr.Row(equal_height=True):
             for exhibit in (each for each in row if each.needs in available):
@@ -129,8 +129,8 @@ def add_model_tab(analyzer: Analyzer, tab: gr.Tab) -> None:
     def drawn() -> list[Figure | str]:
         return [exhibit.draw(metrics) for exhibit in cards]
 
-    def show() -> dict[object, object]:
-        updates = {}
+    def show() -> Updates:
+        updates: Updates = {}
         for (exhibit, card), content in zip(cards.items(), drawn(), strict=True):
             top = heading(exhibit.title) + note(exhibit.method)
             updates |= (

@@ -83,7 +83,7 @@ def table_one(metrics: Metrics) -> str:
         for model, figures in found.items():
             if "accuracy" in figures:
                 f1 = (f"{figures[key]:.3f}" for key in ("fake_f1", "real_f1"))
-                rows.append(["", f"{model}, chosen on validation", _seeded(figures), *f1])
+                rows.append(["", f"{model}, epoch chosen on validation", _seeded(figures), *f1])
             if best := figures.get("best_epoch_on_test"):
                 rows.append(
                     ["", f"{model}, best epoch on test (the authors' way)", f"{best:.3f}", "", ""]

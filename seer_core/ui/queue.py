@@ -113,7 +113,8 @@ class QueuePage:
                 self.export = gr.Button("Export CSV", size="sm", scale=0, elem_id="queue-export")
 
     def _connect(self) -> None:
-        view, screen = [self.filter, self.words, self.blur], self.result.screen
+        view: list[Any] = [self.filter, self.words, self.blur]
+        screen = self.result.screen
         outputs = [self.progress, self.list, self.current, self.result.verdict, self.result.details]
         self.start.click(
             self.score,

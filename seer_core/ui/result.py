@@ -31,6 +31,11 @@ class Screen:
     """One visitor's view. Work that ends after another post was opened is dropped."""
 
     shown: Shown | None = None
+    turn = 0
+
+    def next_turn(self) -> int:
+        self.shown, self.turn = None, self.turn + 1
+        return self.turn
 
 
 class ResultView:
@@ -63,7 +68,7 @@ class ResultView:
                             )
                         else:
                             self.cards[name] = Card(prefix + name)
-        self.inputs = [self.screen, base_rate, *self.prior.sliders]
+        self.inputs: list[Any] = [self.screen, base_rate, *self.prior.sliders]
         self.outputs = [self.verdict, self.details, self.what_if, self.seen_before, self.image_text]
         self.outputs += [part for card in self.cards.values() for part in card.parts]
         self._connect()
@@ -94,7 +99,7 @@ class ResultView:
         event.then(self.read_image, self.screen, self.image_text, concurrency_id="ocr", **QUIET)
 
     def clear(self, screen: Screen, html: str = "") -> Updates:
-        screen.shown = None
+        screen.next_turn()
         return {self.verdict: html, self.details: gr.update(visible=False)}
 
     def present(
@@ -107,10 +112,16 @@ class ResultView:
         *prior: float,
     ) -> Iterator[Updates]:
         """The verdict first, then its evidence, then the attributions."""
+        turn = screen.next_turn()
         try:
             report, seen = analyzer.analyze(post).expecting(percent / 100), analyzer.inspect(post)
         except SeerError as error:
-            yield self.clear(screen, panels.problem(str(error)))
+            yield (
+                self.clear(screen, panels.problem(str(error))) if screen.turn == turn else gr.skip()
+            )
+            return
+        if screen.turn != turn:
+            yield gr.skip()
             return
         screen.shown = shown = Shown(
             analyzer, post, report, seen.image.image if seen.image else None

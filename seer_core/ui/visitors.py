@@ -2,15 +2,14 @@
 
 import ipaddress
 import os
-import threading
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import gradio as gr
-from cachetools import LRUCache, cached
 
 from seer_core.cases.workspace import Workspace
 from seer_core.errors import SeerError
+from seer_core.recent import Recent
 from seer_core.ui.hosting import on_spaces
 
 MOST_VISITORS = 500
@@ -38,9 +37,7 @@ class Visitors:
         self._login = login() is not None
         local = is_loopback(os.environ.get("GRADIO_SERVER_NAME", "127.0.0.1"))
         self._kept = Workspace(folder) if (local or self._login) and not on_spaces() else None
-        self._own = cached(LRUCache(MOST_VISITORS), lock=threading.Lock())(
-            lambda _: Workspace(None)
-        )
+        self._own = Recent[Workspace](MOST_VISITORS)
 
     def workspace(self, request: gr.Request) -> Workspace:
         headers = dict(request.headers)
@@ -51,9 +48,8 @@ class Visitors:
         return (
             self._kept
             if self._kept and (direct or self._login)
-            else self._own(request.session_hash)
+            else self._own.get(request.session_hash, lambda: Workspace(None))
         )
 
     def leave(self, request: gr.Request) -> None:
-        with self._own.cache_lock:
-            self._own.cache.pop(self._own.cache_key(request.session_hash), None)
+        self._own.forget(request.session_hash)

@@ -82,7 +82,9 @@ def copies(analyzer: Analyzer, pictures: Sequence[Path]) -> dict[str, Any]:
         found = workspace.look_up(signature_of(analyzer.inspect(Post(image=image))))
         return [match.case.id for match in found]
 
-    posts = [Post(image=image) for image in (*stored, *blanks((300, 200)))]
+    posts = [Post(image=path) for path in stored] + [
+        Post(image=each) for each in blanks((300, 200))
+    ]
     entries = in_order(lambda p: entry_for(p, analyzer.inspect(p), "fake", str(p.image)), posts)
     workspace.save(list(tqdm(entries, total=len(posts), desc="cases")))
     found = {}
@@ -90,7 +92,7 @@ def copies(analyzer: Analyzer, pictures: Sequence[Path]) -> dict[str, Any]:
         paths = chance.sample(stored, min(COPIED, len(stored)))
         answers = in_order(matched, (edit(open_image(path), chance) for path in paths))
         found[name] = mean(str(path) in ids for path, ids in zip(paths, answers, strict=True))
-    strangers = [*unrelated, *blanks((240, 240))]
+    strangers: list[Image.Image | Path] = [*unrelated, *blanks((240, 240))]
     return {
         "cases": len(posts),
         "copies_each": min(COPIED, len(stored)),

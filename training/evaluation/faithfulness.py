@@ -43,7 +43,7 @@ def as_post(row: PostRow) -> Post:
 def greyed(image: Image.Image, cells: Sequence[int], side: int) -> Image.Image:
     copy = image.copy()
     for row, column in (divmod(cell, side) for cell in cells):
-        corners = [column, row, column + 1, row + 1] * np.tile(image.size, 2) / side
+        corners = np.array([column, row, column + 1, row + 1]) * np.tile(image.size, 2) / side
         copy.paste("grey", tuple(corners.round().astype(int)))
     return copy
 
