@@ -18,7 +18,7 @@ def opinions(batch: Batch, network_logit: Tensor) -> Tensor:
         network_logit,
         batch.text_wording * has_text,
         batch.comment_wording * has_comments,
-        batch.text_chinese * has_text,
+        batch.text_style * has_text,
         batch.image_picture * has_image,
         has_text,
     ]

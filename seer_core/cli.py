@@ -1,7 +1,10 @@
 """The `seer` command. Heavy imports wait inside the commands, so that help is instant."""
 
+import gc
 import json
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -71,8 +74,9 @@ def serve(
     workspace: WorkspaceFolder = DEFAULT_WORKSPACE,
 ) -> None:
     """Serve the page and the web API."""
-    from seer_core.ui.hosting import suit_zero_gpu
-    from seer_core.ui.server import launch
+    with _starting():
+        from seer_core.ui.hosting import suit_zero_gpu
+        from seer_core.ui.server import launch
 
     suit_zero_gpu()
     launch(_load(checkpoint, exact), captioner, theta, port, workspace, open_browser).block_thread()
@@ -263,9 +267,21 @@ def _report_left_out(problems: list[str]) -> None:
 
 
 def _load(checkpoint: str | None, exact: bool = False) -> "Analyzer":
-    from seer_core.analyzer import Analyzer
+    with _starting():
+        from seer_core.analyzer import Analyzer
 
-    return Analyzer.load(checkpoint, exact)
+        return Analyzer.load(checkpoint, exact)
+
+
+@contextmanager
+def _starting() -> Iterator[None]:
+    """Imports make a million objects that never die. Searching them for garbage takes seconds."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def _describe(report: Report) -> list[tuple[str, str]]:

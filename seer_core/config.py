@@ -6,7 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from seer_core.offers import CAPTIONERS, CLIP
 
-OPINIONS = ("network", "wording", "comments", "chinese", "picture", "new story")
+OPINIONS = ("network", "wording", "comments", "style", "picture", "new story")
 
 
 class Settings(BaseModel):
@@ -65,6 +65,7 @@ class ModelConfig(Settings):
     network: NetworkConfig = NetworkConfig()
     neutral_identity: bool = Field(default=True, description="see identity.py")
     picture_probe: bool = True
+    text_probe: bool = Field(default=False, description="only adapting fits one")
     trained_on: list[str] = []
     fitted: Fitted = Fitted()
 

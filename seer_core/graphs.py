@@ -1,5 +1,6 @@
 """The fast path on a CPU: int8 ONNX graphs of frozen modules, built on first use and cached."""
 
+import gc
 import hashlib
 import io
 import logging
@@ -37,6 +38,8 @@ class Graph:
         except Exception:
             graph = self._build(module, example, ragged)
             self.session = session(graph, threads)
+            # The exporter leaves copies of the weights in reference cycles.
+            gc.collect()
             # On a read-only disk the graph serves this run alone.
             with suppress(OSError):
                 file.parent.mkdir(parents=True, exist_ok=True)

@@ -23,7 +23,6 @@ from seer_core.emotion.text import (
 from seer_core.emotion.visual import VISUAL_EMOTION_WIDTH, VisualEmotionExtractor
 from seer_core.encoders.aligner import Aligner
 from seer_core.encoders.captioner import GroundedCaptioner
-from seer_core.encoders.chinese import summary as chinese_summary
 from seer_core.encoders.frozen import FrozenEncoders, TextFeatures
 from seer_core.encoders.image import ImageFeatures, ImageSummary
 from seer_core.errors import CheckpointError
@@ -39,7 +38,7 @@ from seer_core.network.batch import (
     collate,
 )
 from seer_core.network.seer import Output, Seer
-from seer_core.probe import Probe
+from seer_core.probe import Probe, chinese_summary, text_summary
 from seer_core.reading import Reading, read, word_spans
 from seer_core.wording import Wording
 
@@ -70,6 +69,7 @@ class Model(nn.Module):
         self.text_emotion = TextEmotionClassifier(text.width)
         self.text_wording, self.comment_wording = Wording(), Wording()
         self.chinese_probe = Probe(2 * encoders.chinese.width) if encoders.chinese else None
+        self.text_probe = Probe(3 * text.width) if config.text_probe else None
         self.picture_probe = Probe(image.pooled_width) if config.picture_probe else None
         self.widths = Widths(
             text=text.width,
@@ -163,10 +163,11 @@ class Model(nn.Module):
             weights @ words.cues,
         )
         wording = weights @ words.wording
-        chinese = torch.zeros_like(wording)
+        probe = self.text_probe
+        style = probe(text_summary(features.tokens)) if probe else torch.zeros_like(wording)
         if self.chinese_probe and features.chinese:
-            chinese = self.chinese_probe(chinese_summary(features.chinese))
-        return TextEvidence(features.tokens, self.embed_text(features), emotion, wording, chinese)
+            style = style + self.chinese_probe(chinese_summary(features.chinese))
+        return TextEvidence(features.tokens, self.embed_text(features), emotion, wording, style)
 
     def image_evidence(
         self, features: ImageFeatures, summary: ImageSummary | None = None

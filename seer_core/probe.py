@@ -1,8 +1,21 @@
 """A linear opinion on pooled features: too simple to memorise a few thousand posts."""
 
+import torch
 from torch import Tensor, nn
 
-from seer_core.network.layers import Standardise
+from seer_core.network.batch import Tokens
+from seer_core.network.layers import Standardise, Stream
+
+
+def chinese_summary(tokens: Tokens) -> Tensor:
+    """The mean state, then the start marker's."""
+    return torch.cat([tokens.mean(), tokens.states[..., 0, :].float()], -1)
+
+
+def text_summary(tokens: Tokens) -> Tensor:
+    """The final states hold the topic, and those below them more of the style."""
+    lower = Stream(tokens.lower.float(), tokens.mask)
+    return torch.cat([tokens.mean(), lower.mean(), lower.states[..., 0, :]], -1)
 
 
 class Probe(nn.Module):

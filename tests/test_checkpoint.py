@@ -69,7 +69,7 @@ def test_format_1_opens_with_its_own_blend_and_reading(copy, photo):
     def as_format_1(stored):
         stored.update(seer_format=1)
         stored["fitted"]["blend"] = [0.9, 0.5, 0.7, 0.8]
-        del stored["neutral_identity"], stored["picture_probe"]
+        del stored["neutral_identity"], stored["picture_probe"], stored["text_probe"]
         del stored["encoders"]["chinese"], stored["encoders"]["chinese_layers"]
 
     edit(copy, as_format_1)

@@ -100,12 +100,12 @@ def fit_team(start: Model, examples: Sequence[Example]) -> Outcome:
 
     model = _team_model(start)
     opinions = np.zeros((len(examples), len(OPINIONS)), np.float32)
-    for name, part in linear_parts(model).items():
+    for name, opinion, part in linear_parts(model):
         rows = np.array([name in example.inputs for example in examples])
         if part and rows.any():
             inputs = [example.inputs[name] for example in examples if name in example.inputs]
             logits = refit(part, inputs, fake[rows], weights[rows], folds[rows])
-            opinions[rows, OPINIONS.index(name)] = logits
+            opinions[rows, OPINIONS.index(opinion)] += logits
     opinions[:, -1] = [example.topic is not None for example in examples]
     cases = Cases(
         torch.from_numpy(opinions),
@@ -135,7 +135,9 @@ def fit_team(start: Model, examples: Sequence[Example]) -> Outcome:
 
 def _team_model(start: Model) -> Model:
     """A copy that knows one kind of text: the old tables' calibration no longer holds."""
-    config = start.config.model_copy(update={"trained_on": [TEAM], "picture_probe": True})
+    config = start.config.model_copy(
+        update={"trained_on": [TEAM], "picture_probe": True, "text_probe": True}
+    )
     model = Model(config, start.encoders).requires_grad_(False)
     kept = {k: v for k, v in start.state_dict().items() if not k.startswith("familiarity")}
     model.load_state_dict(kept, strict=False)

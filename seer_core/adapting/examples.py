@@ -11,10 +11,10 @@ from torch import Tensor
 
 from seer_core.analyzer import Analyzer
 from seer_core.cases.signature import IMAGE_HASH, TEXT_HASH, signature_of
-from seer_core.encoders.chinese import summary
 from seer_core.errors import InputError
 from seer_core.familiarity import style_and_topic
 from seer_core.post import Post
+from seer_core.probe import chinese_summary, text_summary
 from seer_core.table import Table, is_fake
 
 
@@ -28,7 +28,7 @@ class Example(NamedTuple):
     fake: bool
     links: list[tuple[str, object]]  # posts that share one are one group
     logit: float  # of the checkpoint that is being adapted
-    inputs: dict[str, Tensor | str]  # of each opinion that applies, by its name in OPINIONS
+    inputs: dict[str, Tensor | str]  # of each linear part that applies
     topic: Tensor | None
     substance: float
 
@@ -54,8 +54,9 @@ def example_of(analyzer: Analyzer, labelled: Labelled) -> Example:
     inputs: dict[str, Tensor | str] = {"network": output.features[0]}
     if seen.text:
         inputs["wording"] = seen.text.text
+        inputs["text"] = text_summary(seen.text.features.tokens)
         if seen.text.features.chinese:
-            inputs["chinese"] = summary(seen.text.features.chinese)
+            inputs["chinese"] = chinese_summary(seen.text.features.chinese)
     if seen.image:
         inputs["picture"] = seen.image.summary.pooled
     if seen.evidence.comments:

@@ -21,14 +21,16 @@ Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 
 
-def linear_parts(model: Model) -> dict[str, nn.Module | None]:
-    return {
-        "network": model.network.classify[-1],
-        "wording": model.text_wording,
-        "comments": model.comment_wording,
-        "chinese": model.chinese_probe,
-        "picture": model.picture_probe,
-    }
+def linear_parts(model: Model) -> list[tuple[str, str, nn.Module | None]]:
+    """The name of each one's input, the opinion that it adds to, and the part."""
+    return [
+        ("network", "network", model.network.classify[-1]),
+        ("wording", "wording", model.text_wording),
+        ("comments", "comments", model.comment_wording),
+        ("text", "style", model.text_probe),
+        ("chinese", "style", model.chinese_probe),
+        ("picture", "picture", model.picture_probe),
+    ]
 
 
 def refit(

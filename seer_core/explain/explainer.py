@@ -11,9 +11,6 @@ from torch import Tensor
 
 from seer_core.encoders.backbones import SIDE
 from seer_core.encoders.image import ImageFeatures
-from seer_core.explain.image import attribute_cells
-from seer_core.explain.sources import attribute_sources
-from seer_core.explain.words import attribute_words
 from seer_core.inspection import Inspection
 from seer_core.model import Model
 from seer_core.network.batch import Batch
@@ -33,6 +30,11 @@ class Explainer:
             return self.model.encoders.image.encode([Image.new("RGB", (SIDE, SIDE), "grey")])[0]
 
     def explain(self, inspection: Inspection) -> Explanation:
+        # Captum takes a second to import, which a verdict should not wait for.
+        from seer_core.explain.image import attribute_cells
+        from seer_core.explain.sources import attribute_sources
+        from seer_core.explain.words import attribute_words
+
         model, batch = self.model, inspection.batch
         text, image = inspection.text, inspection.image
 

@@ -67,7 +67,7 @@ def attribute_words(model: Model, batch: Batch, text: ReadText) -> list[WordScor
             text_aligned=evidence.aligned.expand(len(weights), -1),
             text_emotion=evidence.emotion,
             text_wording=wording - (1 - weights) @ own_wording,
-            text_chinese=evidence.chinese,
+            text_style=evidence.style,
         )
         return model.calibrated_logit(changed, model(changed), model.familiarity(tokens))
 

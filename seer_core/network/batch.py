@@ -35,7 +35,7 @@ class TextEvidence(NamedTuple):
     aligned: Tensor  # w^c
     emotion: Tensor  # TE of the dual emotion paper
     wording: Tensor  # log-odds of fake from character n-grams
-    chinese: Tensor  # log-odds from the Chinese encoder; 0 in other languages
+    style: Tensor  # log-odds of fake from the probes on pooled states
 
 
 class ImageEvidence(NamedTuple):
@@ -69,7 +69,7 @@ class Batch(NamedTuple):
     text_aligned: Tensor
     text_emotion: Tensor
     text_wording: Tensor
-    text_chinese: Tensor
+    text_style: Tensor
     regions: Tensor
     image_aligned: Tensor
     image_emotion: Tensor
@@ -117,7 +117,7 @@ def collate(posts: Sequence[Evidence], widths: Widths) -> Batch:
         text_aligned=torch.stack([text.aligned for text in texts]),
         text_emotion=torch.stack([text.emotion for text in texts]),
         text_wording=torch.stack([text.wording for text in texts]),
-        text_chinese=torch.stack([text.chinese for text in texts]),
+        text_style=torch.stack([text.style for text in texts]),
         regions=_pad([image.regions for image in images]),
         image_aligned=torch.stack([image.aligned for image in images]),
         image_emotion=torch.stack([image.emotion for image in images]),

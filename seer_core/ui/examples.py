@@ -18,8 +18,8 @@ def _picture(name: str) -> str:
 EXAMPLES = (
     Example(
         "Hoax claim",
-        "SHOCKING: this rocket never left the ground and the whole launch was faked. "
-        "Share before they delete it!",
+        "SHOCKING: this rocket exploded on the launch pad and the photo of the lift-off was "
+        "faked. Share before they delete it!",
         _picture("rocket.jpg"),
         "This is a hoax\nSource? I don't believe it",
     ),
@@ -32,8 +32,7 @@ EXAMPLES = (
     ),
     Example(
         "Wrong picture",
-        "Thousands of protesters are marching through the city centre right now, "
-        "facing lines of riot police",
+        "Flood water has covered the main street and cars are floating past the shops",
         _picture("chelsea.png"),
     ),
     Example(

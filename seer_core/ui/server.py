@@ -1,6 +1,7 @@
 """Assembles the page and starts it with private defaults."""
 
 from pathlib import Path
+from threading import Thread
 
 import gradio as gr
 from starlette.middleware import Middleware
@@ -52,8 +53,6 @@ def launch(
 ) -> gr.Blocks:
     """Start serving and return. Gradio listens on loopback unless GRADIO_SERVER_NAME is set."""
     visitors = Visitors(workspace)
-    # The first pass through torch is the slowest, and should not be a visitor's.
-    analyzer.analyze(Post(EXAMPLES[0].text, EXAMPLES[0].image))
     with gr.Blocks(
         title="SEER",
         analytics_enabled=False,
@@ -92,4 +91,6 @@ def launch(
         raise SeerError(
             f"Cannot listen on port {port or 7860}. Choose another with --port."
         ) from error
+    # The first explanation is the slowest, and should not be a visitor's.
+    Thread(target=analyzer.explain, args=[Post(EXAMPLES[0].text, EXAMPLES[0].image)]).start()
     return blocks

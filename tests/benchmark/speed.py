@@ -15,7 +15,7 @@ from tests.benchmark.setup import CASES, SEER, connect, seconds, send, serving, 
 from tests.tiny import write_table
 from tests.ui.conftest import QUIET
 
-RUNS, PAGE_RUNS, COMMAND_RUNS, SCORED = 15, 5, 2, 120
+RUNS, PAGE_RUNS, COMMAND_RUNS, SCORED = 12, 3, 2, 120
 CLICK_AND_TIME = """async () => {
     const start = performance.now(), times = [];
     document.querySelector("#check").click();

@@ -5,8 +5,7 @@ from collections.abc import Callable, Sequence
 import torch
 from torch import Tensor
 
-from seer_core.encoders.chinese import summary
-from seer_core.probe import Probe
+from seer_core.probe import Probe, chinese_summary
 from training.linear import best_logistic
 from training.run import Run
 from training.tables import PostRow, by_table, in_split
@@ -22,7 +21,7 @@ def train_probes(run: Run) -> None:
 
     def summaries(rows: Sequence[PostRow]) -> Tensor:
         texts = [model.readable(row.text) for row in rows]
-        return torch.stack([summary(tokens) for tokens in features.chinese(texts)])
+        return torch.stack([chinese_summary(tokens) for tokens in features.chinese(texts)])
 
     def pooled(rows: Sequence[PostRow]) -> Tensor:
         return features.summaries([row.image for row in rows if row.image]).pooled
