@@ -13,6 +13,7 @@ import typer
 from platformdirs import user_data_path
 
 from seer_core.errors import InputError, SeerError
+from seer_core.heap import share_one_heap
 from seer_core.offers import BUILT_IN
 from seer_core.report import VERDICT_WORDS, Report, check_base_rate
 from seer_core.summary import LIMIT, fit_words, percent, reason, signed, tone
@@ -74,6 +75,7 @@ def serve(
     workspace: WorkspaceFolder = DEFAULT_WORKSPACE,
 ) -> None:
     """Serve the page and the web API."""
+    share_one_heap()
     with _starting():
         from seer_core.ui.hosting import suit_zero_gpu
         from seer_core.ui.server import launch

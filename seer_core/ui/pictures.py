@@ -10,9 +10,13 @@ def jpeg_url(jpeg: bytes) -> str:
     return f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}"
 
 
-def picture_url(image: Image.Image, side: int) -> str:
+def small_jpeg(image: Image.Image, side: int) -> bytes:
     small = image.copy()
     small.thumbnail((side, side))
     file = io.BytesIO()
     small.save(file, "JPEG", quality=85)
-    return jpeg_url(file.getvalue())
+    return file.getvalue()
+
+
+def picture_url(image: Image.Image, side: int) -> str:
+    return jpeg_url(small_jpeg(image, side))

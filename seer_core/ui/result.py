@@ -20,6 +20,7 @@ from seer_core.ui.parts import (
     on_download,
     shown_as_error,
 )
+from seer_core.ui.pictures import small_jpeg
 from seer_core.ui.prior import PriorCard
 from seer_core.ui.share import case_files
 from seer_core.ui.shown import Drawn, Shown
@@ -123,9 +124,8 @@ class ResultView:
         if screen.turn != turn:
             yield gr.skip()
             return
-        screen.shown = shown = Shown(
-            analyzer, post, report, seen.image.image if seen.image else None
-        )
+        picture = small_jpeg(seen.image.image, 800) if seen.image else None
+        screen.shown = shown = Shown(analyzer, post, report, picture)
         yield {self.verdict: shown.verdict()}
         with shown_as_error():
             shown.matches = self.visitors.workspace(request).look_up(signature_of(seen))

@@ -16,7 +16,7 @@ from seer_core.ui.model import add_model_tab
 from seer_core.ui.panels import MASTHEAD
 from seer_core.ui.parts import ASSETS, script
 from seer_core.ui.queue import QueuePage
-from seer_core.ui.visitors import Visitors, login
+from seer_core.ui.visitors import MOST_VISITORS, Visitors, login
 
 UPLOAD_LIFETIME_SECONDS = 3600
 QUEUE_LENGTH = 64
@@ -75,6 +75,7 @@ def launch(
             inbrowser=open_browser,
             prevent_thread_lock=True,
             share=False,
+            state_session_capacity=MOST_VISITORS,
             auth=login(),
             app_kwargs={"middleware": [Middleware(Guard)]},
             theme=THEME,

@@ -11,7 +11,7 @@ from seer_core import checkpoint
 from seer_core.summary import LIMIT
 from seer_core.ui import history, panels
 from seer_core.ui.parts import ASSETS, CARDS
-from seer_core.ui.pictures import picture_url
+from seer_core.ui.pictures import jpeg_url
 from seer_core.ui.shown import Shown
 
 POLICY = (
@@ -63,9 +63,7 @@ def _page(shown: Shown, footer: str) -> str:
         )
         cards.append(f'<section class="card">{html}{plot}</section>')
     picture = (
-        f'<img alt="The post\'s image" src="{picture_url(shown.picture, 800)}">'
-        if shown.picture
-        else ""
+        f'<img alt="The post\'s image" src="{jpeg_url(shown.picture)}">' if shown.picture else ""
     )
     comments = "".join(f'<li dir="auto">{escape(each)}</li>' for each in shown.post.comments or ())
     styles = "".join(

@@ -1,6 +1,7 @@
 """Everything that is known so far about the post on screen."""
 
 from dataclasses import dataclass, field
+from io import BytesIO
 
 from PIL import Image
 from plotly.graph_objects import Figure
@@ -21,7 +22,7 @@ class Shown:
     analyzer: Analyzer
     post: Post
     report: Report
-    picture: Image.Image | None
+    picture: bytes | None  # a JPEG, since every open page holds one
     explanation: Explanation | None = None
     matches: list[Match] = field(default_factory=list)
     image_text: str = ""
@@ -46,7 +47,11 @@ class Shown:
     def attributions(self) -> Drawn:
         explanation, ready = self.explanation, self.explanation is not None
         grid = explanation and explanation.image
-        heat = figures.heat_map(self.picture, grid) if self.picture and grid else None
+        heat = (
+            figures.heat_map(Image.open(BytesIO(self.picture)), grid)
+            if self.picture and grid
+            else None
+        )
         return {
             "words": (self.words(), None),
             "heat": (panels.heat(self.report, ready), heat),

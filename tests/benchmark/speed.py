@@ -60,6 +60,14 @@ def python(folder, stock):
             print(f"Python {work}, {name}: {spread(times)}{ratio}", flush=True)
 
 
+def gains(folder):
+    """Plain fp32 shows how much of the gain is smaller encoders, and how much is tuning."""
+    for exact in (True, False):
+        analyzer = Analyzer.load(exact=exact)
+        times = [seconds(analyzer.analyze, unseen_post(folder)) for _ in range(RUNS + 1)][1:]
+        print(f"Python report, {'fp32' if exact else 'int8'}: {spread(times)}", flush=True)
+
+
 def server(folder):
     first, started = unseen_post(folder), time.perf_counter()
     with serving(folder) as (_, url):
@@ -113,5 +121,6 @@ def measure(folder, baseline):
     stock = json.loads(subprocess.check_output([sys.executable, baseline])) if baseline else None
     print(f"baseline: {stock}", flush=True)
     python(folder, stock)
+    gains(folder)
     command_line(folder, stock)
     server(folder)
