@@ -61,7 +61,7 @@ class Graph:
 
         logging.root.removeHandler(placeholder)
 
-        print(f"Preparing {type(module).__name__} for this CPU, once.", file=sys.stderr)
+        print("Building an int8 graph of an encoder, once.", file=sys.stderr)
         exported = io.BytesIO()
         with warnings.catch_warnings(), torch.no_grad():
             warnings.simplefilter("ignore")

@@ -20,7 +20,9 @@ MAX_MEGAPIXELS = 100
 # Larger than any model or panel needs.
 WORKING_SIDE = 1024
 # A JPEG is decoded at the smallest scale that leaves both sides this share of the wanted one.
-DRAFT_SHARE = 0.35
+DRAFT_SHARE = 0.5
+# A longer strip is squashed, as the model squashes every picture anyway.
+LONGEST_STRIP = 16_384
 # Pillow also opens EPS and others by starting outside programs.
 FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "BMP", "TIFF", "GIF")
 DECODING_ERRORS = (
@@ -125,7 +127,8 @@ def _as_seen(source: Image.Image, side: int) -> Picture:
         image = image.convert("RGB")
     # Shrunk before the rest, so that a large picture is held only once. A strip keeps its width.
     scale = min(1, max(side / max(image.size), side / 4 / min(image.size)))
-    image = image.resize((round(image.width * scale), round(image.height * scale)), reducing_gap=2)
+    width, height = (min(round(length * scale), LONGEST_STRIP) for length in image.size)
+    image = image.resize((width, height), reducing_gap=2)
     if image.mode == "RGBA":
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image).convert("RGB")
     if profile := source.info.get("icc_profile"):

@@ -8,10 +8,13 @@ from typing import Any
 
 import torch
 import transformers
+from huggingface_hub import model_info
 from huggingface_hub.utils import enable_progress_bars
 
 from seer_core.errors import DownloadError, SeerError
 from seer_core.offers import DOWNLOADS
+
+HUB_SECONDS = 20
 
 
 @contextmanager
@@ -31,11 +34,14 @@ def fetching(name: str, failure: type[SeerError] = DownloadError) -> Iterator[No
 
 def disk_first(name: str, load: Callable[[bool], Any], size: str | None = None) -> Any:
     """`load(local_files_only)`. The hub is asked only for what is not on disk."""
-    if not Path(name).is_dir():
+    with fetching(name):
+        if Path(name).is_dir():
+            return load(True)
         with suppress(Exception):
             return load(True)
         print(f"Downloading {name}{f' ({size})' if size else ''}, once.", file=sys.stderr)
-    with fetching(name):
+        # This fails at once without a connection, where a download retries for minutes.
+        model_info(name, timeout=HUB_SECONDS)
         return load(False)
 
 

@@ -29,11 +29,15 @@ def tiny_models(tmp_path_factory):
 
 
 @pytest.fixture
-def command(capsys, monkeypatch, analyzer):
+def command(capsys, monkeypatch, request):
     """Runs a command line in this process, and returns its status, output and errors."""
     load = cli._load
     # The shipped checkpoint is loaded once for all the tests.
-    monkeypatch.setattr(cli, "_load", lambda *given: load(*given) if any(given) else analyzer)
+    monkeypatch.setattr(
+        cli,
+        "_load",
+        lambda *given: load(*given) if any(given) else request.getfixturevalue("analyzer"),
+    )
 
     def invoke(*arguments, program=app):
         with pytest.raises(SystemExit) as stop:

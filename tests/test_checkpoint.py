@@ -1,5 +1,9 @@
 import json
+import os
 import shutil
+import socket
+import subprocess
+import sys
 
 import pytest
 import torch
@@ -94,3 +98,17 @@ def test_a_half_finished_download_names_the_model_and_the_cure(tiny_models, tmp_
         (folder / missing).unlink()
         with pytest.raises(DownloadError, match=f"{folder.name}.*try again"):
             TextEncoder(str(folder), 32)
+
+
+def test_an_unreachable_hub_names_the_model_and_the_cure(tmp_path):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        hub = f"http://127.0.0.1:{closed.getsockname()[1]}"
+        environment = os.environ | {"HF_HUB_CACHE": str(tmp_path), "HF_ENDPOINT": hub}
+        program = [sys.executable, "-c", "from seer_core.cli import run; run()"]
+        result = subprocess.run(
+            [*program, "check", "--text=a"], env=environment, capture_output=True, text=True
+        )
+    first, error = result.stderr.splitlines()
+    assert (result.returncode, first.endswith("MiniLM-L12-v2 (470 MB), once.")) == (2, True)
+    assert "MiniLM-L12-v2. Check the connection" in error

@@ -80,7 +80,12 @@ ROWS = (
     ),
     (
         Exhibit(
-            "ablations", "Ablations", f"Accuracy with one part removed. {SEEDS}", tables.ablations
+            "ablations",
+            "Ablations",
+            "Accuracy with one part removed: fusion (MSEM), alignment (CLIP), co-attention (CA), "
+            "self-attention (SA), emotion experts (EERM). SEER_I reads emotion from the image, "
+            f"not its caption. {SEEDS}",
+            tables.ablations,
         ),
     ),
     (

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import gradio as gr
+from cachetools import LRUCache
 from gradio.data_classes import ListFiles
 
 from seer_core.analyzer import Analyzer
@@ -31,7 +32,7 @@ from seer_core.ui.result import ResultView, Screen
 from seer_core.ui.visitors import Visitors
 
 SECONDS_BETWEEN_UPDATES = 1.0
-BATCHES_AT_ONCE = 2
+BATCHES_AT_ONCE, MOST_DESKS = 2, 50
 KEYS = {
     "real": "Real (R)",
     "fake": "Fake (F)",
@@ -71,7 +72,8 @@ def named_uploads(files: ListFiles | None) -> list[tuple[str, Path]]:
 class QueuePage:
     def __init__(self, analyzer: Analyzer, visitors: Visitors, base_rate: gr.Slider) -> None:
         self.analyzer, self.visitors, self.base_rate = analyzer, visitors, base_rate
-        self.desks: dict[str | None, Desk] = {}
+        # Bounded, since a client that is no browser never says that it has left.
+        self.desks: LRUCache[str | None, Desk] = LRUCache(MOST_DESKS)
         with gr.Row(elem_id="queue-row"):
             with gr.Column(scale=4, min_width=320, elem_id="queue-side"):
                 self._add_list()

@@ -15,6 +15,7 @@ from training.__main__ import app
 from training.cache import FeatureCache
 from training.sampling import expected_draws
 from training.stages.calibration import choose_decisive
+from training.studies import seer_paper
 from training.tables import Data, PostRow
 
 ENCODERS = {
@@ -75,7 +76,12 @@ def test_evaluation_reports_on_held_out_rows(trained, data, command):
 
 
 @pytest.mark.parametrize("trained", ["compact"], indirect=True)
-def test_one_command_reruns_the_papers_into_the_metrics_file(trained, data, command, tmp_path):
+def test_one_command_reruns_the_papers_into_the_metrics_file(
+    trained, data, command, tmp_path, monkeypatch
+):
+    # So few posts make two steps an epoch.
+    monkeypatch.setitem(seer_paper.EPOCHS, "weibo", 15)
+    monkeypatch.setattr(seer_paper, "ABLATIONS", ("SEER", "w/o Text"))
     copy = shutil.copytree(data, tmp_path / "data")
     (copy / "posts/news.csv").rename(copy / "posts/weibo.csv")
     shutil.copy(copy / "posts/weibo.csv", copy / "posts/other.csv")

@@ -156,3 +156,22 @@ def test_a_shared_report_stands_alone(page, analyzer, tmp_path):
     expect(opened.locator("main")).to_contain_text("checks no facts")
     assert opened.evaluate("window.ran") is None
     assert [url for url in requests if not url.startswith(("file:", "data:", "blob:"))] == []
+
+
+def test_a_post_is_checked_and_questioned_by_keyboard_alone(page):
+    def tab_to(selector):
+        for _ in range(60):
+            page.keyboard.press("Tab")
+            if page.evaluate("(wanted) => document.activeElement.matches(wanted)", selector):
+                return
+        pytest.fail(f"Tab never reaches {selector}")
+
+    tab_to("#text textarea")
+    page.keyboard.type("Police have closed the bridge")
+    tab_to("#check")
+    page.keyboard.press("Enter")
+    expect(page.locator("#verdict .reason")).to_be_visible()
+    tab_to("mark")
+    page.keyboard.press("ArrowRight")
+    page.keyboard.press("Enter")
+    expect(page.locator('mark[aria-pressed="true"]')).to_have_text("have")

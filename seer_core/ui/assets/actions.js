@@ -13,3 +13,10 @@ element.addEventListener("keydown", (event) => {
   else return;
   event.preventDefault();
 });
+watch("value", () => {
+  const row = element.querySelector('.post-row[aria-current="true"]');
+  if (!row || element.dataset.followed === row.dataset.number) return;
+  element.dataset.followed = row.dataset.number;
+  const list = row.parentElement, top = row.getBoundingClientRect().top - list.getBoundingClientRect().top;
+  list.scrollTop += Math.min(0, top) + Math.max(0, top + row.offsetHeight - list.clientHeight);
+});

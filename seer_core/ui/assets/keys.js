@@ -14,3 +14,9 @@ document.addEventListener("click", (event) => {
     document.getElementById("queue-heat-card")?.classList.remove("revealed");
   }
 });
+
+// On a phone the result is below the inputs, out of sight.
+document.addEventListener("click", (event) => {
+  const result = event.target.closest?.("#check, #examples button") ? "results" : event.target.closest?.(".post-row bdi") ? "queue-main" : null;
+  if (result && matchMedia("(max-width: 700px)").matches) document.getElementById(result).scrollIntoView({ behavior: "smooth" });
+});
