@@ -80,7 +80,7 @@ def launch(
             app_kwargs={"middleware": [Middleware(Guard)]},
             theme=THEME,
             css_paths=[ASSETS / "page.css", ASSETS / "queue.css"],
-            head=f"<script>{script('paste')}{script('keys')}</script>",
+            head=f"<script>{script('paste')}{script('keys')}{script('clicks')}</script>",
             favicon_path=ASSETS / "icon.svg",
             max_file_size=MAX_UPLOAD_MEGABYTES * 2**20,
             footer_links=["api"],
