@@ -28,6 +28,8 @@ __all__ = [
 # torch's idle threads spin by default, and take the cores from ONNX Runtime and the browser.
 # The setting is read when torch is imported.
 os.environ.setdefault("GOMP_SPINCOUNT", "3000")
+# Otherwise the hub client calls home even to open a model that is on disk.
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
 # Imported on first use, so that `seer --help` does not wait for torch.
 _LAZY = {"Analyzer": "seer_core.analyzer", "Post": "seer_core.post", "text_in": "seer_core.ocr"}

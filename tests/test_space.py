@@ -74,6 +74,7 @@ def test_exactly_those_files_start_as_a_space_without_the_hub(analyzer, tmp_path
             "HF_ENDPOINT": f"http://127.0.0.1:{hub.getsockname()[1]}",
             "PYTHONUNBUFFERED": "1",
         }
+        environment.pop("HF_HUB_DISABLE_TELEMETRY")
         pipe = {"stdout": subprocess.PIPE, "text": True}
         with subprocess.Popen(
             [sys.executable, "app.py"], cwd=tmp_path, env=environment, **pipe
