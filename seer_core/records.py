@@ -99,14 +99,14 @@ def _json_lines(path: Path, name: str, keys: Callable[[], list[str]], strict: bo
 
 
 @contextmanager
-def _workbook(path: Path, name: str) -> Iterator[Any]:
+def _workbook(path: Path, name: str, values: bool = True) -> Iterator[Any]:
     import openpyxl
 
     open_zip(path, name, MAX_WORKBOOK_MEGABYTES).close()
     try:
         with (
             path.open("rb") as stream,
-            closing(openpyxl.load_workbook(stream, read_only=True, data_only=True)) as book,
+            closing(openpyxl.load_workbook(stream, read_only=True, data_only=values)) as book,
         ):
             yield book
     except InputError:
@@ -118,11 +118,15 @@ def _workbook(path: Path, name: str) -> Iterator[Any]:
 def _sheet(path: Path, name: str, title: str, strict: bool) -> Rows:
     from openpyxl.utils.escape import unescape
 
-    with _workbook(path, name) as book:
-        # Some programs write a wrong size, and the rows beyond it would be lost.
-        book[title].reset_dimensions()
-        for row in book[title].iter_rows(values_only=True):
-            yield [unescape(_cell(value)) for value in row]
+    with _workbook(path, name) as computed, _workbook(path, name, values=False) as typed:
+        sheets = computed[title], typed[title]
+        for sheet in sheets:
+            # Some programs write a wrong size, and the rows beyond it would be lost.
+            sheet.reset_dimensions()
+        for values, written in zip(*(sheet.values for sheet in sheets), strict=True):
+            # A script that writes a post starting with "=" leaves a formula that has no value.
+            cells = zip(values, written, strict=True)
+            yield [unescape(_cell(text if value is None else value)) for value, text in cells]
 
 
 def _cell(value: Any) -> str:

@@ -52,6 +52,8 @@ class Written:
 
 @contextmanager
 def resumable(output: Path, source: Path, settings: str, first_line: str) -> Iterator[Written]:
+    if output.is_dir():
+        raise InputError(f"{output} is a folder. Name the file to write.")
     lines, mark, lock = (Path(f"{output}.{ending}") for ending in ("part", "mark", "lock"))
     job = hashlib.sha256(settings.encode(errors="replace"))
     with source.open("rb") as stream:

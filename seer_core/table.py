@@ -1,7 +1,7 @@
 """Read a table of posts as people save it, one row at a time."""
 
 from collections.abc import Callable, Collection, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import partial
 from itertools import islice
 from pathlib import Path, PureWindowsPath
@@ -119,10 +119,11 @@ def image_path(table: Path, cell: str) -> Path:
     """Images are relative to their table. A full Windows path is looked for there by its end."""
     written = cell.strip().strip('"')
     direct, windows = table.parent / written.replace("\\", "/"), PureWindowsPath(written)
-    if not windows.drive or direct.exists():
-        return direct
     ends = (table.parent.joinpath(*windows.parts[n:]) for n in range(1, len(windows.parts)))
-    return next((path for path in ends if path.is_file()), direct)
+    with suppress(OSError):
+        if windows.drive and not direct.exists():
+            return next((path for path in ends if path.is_file()), direct)
+    return direct
 
 
 def is_fake(label: str) -> bool | None:

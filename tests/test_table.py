@@ -57,10 +57,10 @@ def test_a_workbook_with_a_title_and_another_sheet(tmp_path):
     book = openpyxl.Workbook()
     book.active.append(["Notes"])
     sheet = book.create_sheet("Monday")
-    for row in (["Posts"], [], ["ID", "Tweet", "Comments"], [7, 2024, "a\nb"], [], [8, "震惊"]):
+    for row in (["Posts"], [], ["ID", "Tweet", "Comments"], [7, 2024, "a\nb"], [], [8, "=震惊"]):
         sheet.append(row)
     book.save(tmp_path / "in.xlsx")
-    assert posts(tmp_path / "in.xlsx") == [Post("2024", None, ["a", "b"]), Post("震惊")]
+    assert posts(tmp_path / "in.xlsx") == [Post("2024", None, ["a", "b"]), Post("=震惊")]
     book.copy_worksheet(sheet).title = "Tuesday"
     book.save(tmp_path / "in.xlsx")
     with pytest.raises(InputError, match="sheets Monday and Tuesday"):

@@ -95,7 +95,7 @@ class Workspace:
     def __init__(self, folder: Path | None, create: bool = True) -> None:
         self.folder = folder
         self._lock, self._index = threading.RLock(), CodeIndex()
-        if folder and not create and not (folder / FILE_NAME).is_file():
+        if folder and not create and not folder.is_dir():
             raise WorkspaceError(f"There is no workspace at {folder}.")
         with self._using():
             if folder:

@@ -1,16 +1,18 @@
 import csv
 import json
+import random
 import shutil
 import zipfile
 
 import pytest
 from playwright.sync_api import expect
 
-from seer_core import Post
-from seer_core.cases.workspace import Workspace
+from seer_core import Post, checkpoint
+from seer_core.cases.workspace import Workspace, entry_for
 from seer_core.summary import percent
 from seer_core.ui.examples import EXAMPLES
 from tests.cases.test_cases import screenshot
+from tests.test_adapt import text
 from tests.tiny import write_table
 
 MARKUP = '=1+1 <img src=x onerror="window.ran=1"> ${window.ran=1} </script>'
@@ -175,3 +177,19 @@ def test_a_post_is_checked_and_questioned_by_keyboard_alone(page):
     page.keyboard.press("ArrowRight")
     page.keyboard.press("Enter")
     expect(page.locator('mark[aria-pressed="true"]')).to_have_text("have")
+
+
+def test_the_learn_button_writes_a_checkpoint_from_saved_cases(tab, serve, analyzer, tmp_path):
+    chance = random.Random(0)
+    posts = [Post(text(chance, number % 2)) for number in range(50)]
+    Workspace(tmp_path).save(
+        entry_for(post, analyzer.inspect(post), ("real", "fake")[number % 2])
+        for number, post in enumerate(posts)
+    )
+    tab.goto(serve(workspace=tmp_path))
+    tab.get_by_role("tab", name="Queue").click()
+    tab.get_by_text("Learn from our decisions").click()
+    tab.click("#learn")
+    expect(tab.locator("#learning")).to_contain_text("--checkpoint")
+    (folder,) = (tmp_path / "checkpoints").iterdir()
+    assert checkpoint.load(folder)[0].trained_on == ["(adapted)"]
