@@ -28,6 +28,8 @@ class Graph:
         self, module: nn.Module, example: tuple[Tensor, ...], threads: int, ragged: bool = False
     ) -> None:
         self.names = [f"input{number}" for number in range(len(example))]
+        # The exporter ends by giving every part the mode of `module`, which could turn dropout on.
+        module.eval()
         digest = hashlib.sha256(f"{RECIPE} {module}".encode())
         for tensor in module.state_dict().values():
             digest.update(tensor.contiguous().numpy().data)

@@ -4,7 +4,7 @@ import pytest
 import torch
 from torch.nn import functional
 
-from seer_core import Analyzer, Post
+from seer_core import Analyzer, Post, graphs
 from seer_core.encoders.backbones import _to_grid
 from seer_core.ui.examples import EXAMPLES
 
@@ -42,3 +42,15 @@ def test_a_close_call_is_decided_in_fp32(analyzer, exact, photo, monkeypatch):
     monkeypatch.setattr(analyzer.model, "config", analyzer.model.config)
     analyzer.model.record(decisive=max(p_fake, 1 - p_fake))
     assert analyzer.analyze(post).p_fake == pytest.approx(exact.analyze(post).p_fake, abs=1e-6)
+
+
+def test_building_a_graph_leaves_dropout_off_and_a_damaged_one_is_rebuilt(tmp_path, monkeypatch):
+    monkeypatch.setattr(graphs, "user_cache_path", lambda *_, **__: tmp_path)
+    torch.manual_seed(0)
+    module = torch.nn.Sequential(torch.nn.Linear(64, 8), torch.nn.Dropout(0.5).eval())
+    inputs = torch.randn(1, 3, 64)
+    for _ in range(2):
+        graph = graphs.Graph(module.requires_grad_(False), (inputs,), threads=1)
+        torch.testing.assert_close(graph(inputs), module(inputs), atol=0.03, rtol=0)
+        (file,) = tmp_path.iterdir()
+        file.write_bytes(file.read_bytes()[:50])

@@ -35,7 +35,7 @@ class Layers(nn.Module):
     def accelerate(self) -> None:
         if self.layers:
             example = torch.zeros(2, 5, self.width), torch.ones(2, 5)
-            self.fast = Graph(self.eval(), example, torch.get_num_threads(), ragged=True)
+            self.fast = Graph(self, example, torch.get_num_threads(), ragged=True)
 
     def forward(self, states: Tensor, mask: Tensor) -> Tensor:
         if self.fast and not torch.is_grad_enabled():
