@@ -76,14 +76,17 @@ class ResultView:
 
     def _connect(self) -> None:
         words = self.cards["words"].html
-        gr.on(
-            [slider.change for slider in self.inputs[1:]],
-            self.reconsider,
-            self.inputs,
-            [self.verdict, self.what_if, *self.prior.parts],
-            trigger_mode="always_last",
-            **QUIET,
-        )
+        # Changes that arrive during a redraw can be lost, so letting go draws once more.
+        modes: dict[str, Any] = {"change": "always_last", "release": "multiple"}
+        for event, mode in modes.items():
+            gr.on(
+                [getattr(slider, event) for slider in self.inputs[1:]],
+                self.reconsider,
+                self.inputs,
+                [self.verdict, self.what_if, *self.prior.parts],
+                trigger_mode=mode,
+                **QUIET,
+            )
         gr.on(
             [words.click, self.what_if.click],
             self.try_without,
