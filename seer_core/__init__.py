@@ -9,8 +9,8 @@ from seer_core.report import Explanation, Report
 
 if TYPE_CHECKING:
     from seer_core.analyzer import Analyzer
-    from seer_core.ocr import text_in
-    from seer_core.post import Post
+    from seer_core.inputs.ocr import text_in
+    from seer_core.inputs.post import Post
 
 __all__ = [
     "Analyzer",
@@ -32,7 +32,11 @@ os.environ.setdefault("GOMP_SPINCOUNT", "3000")
 os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
 # Imported on first use, so that `seer --help` does not wait for torch.
-_LAZY = {"Analyzer": "seer_core.analyzer", "Post": "seer_core.post", "text_in": "seer_core.ocr"}
+_LAZY = {
+    "Analyzer": "seer_core.analyzer",
+    "Post": "seer_core.inputs.post",
+    "text_in": "seer_core.inputs.ocr",
+}
 
 
 def __getattr__(name: str) -> Any:

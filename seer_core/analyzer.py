@@ -8,21 +8,20 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from seer_core import checkpoint
 from seer_core.emotion.cues import PLUTCHIK
 from seer_core.emotion.text import POSITIVITY
 from seer_core.emotion.visual import MIKELS
 from seer_core.encoders.blip import Blip
 from seer_core.encoders.clip import Clip
+from seer_core.encoders.optional import OptionalModels
 from seer_core.explain.explainer import Explainer
-from seer_core.extras import Extras
-from seer_core.inspection import Inspection, Inspector
-from seer_core.model import Model
+from seer_core.inputs.post import Post
 from seer_core.network.fusion import similarity
 from seer_core.network.prior import emotion_prior
 from seer_core.network.seer import Output
-from seer_core.offers import BUILT_IN, CAPTIONERS, THETA_MODELS, title_of
-from seer_core.post import Post
+from seer_core.pipeline import checkpoint
+from seer_core.pipeline.inspection import Inspection, Inspector
+from seer_core.pipeline.model import Model
 from seer_core.report import (
     Emotion,
     Emotions,
@@ -33,6 +32,7 @@ from seer_core.report import (
     Report,
     verdict_for,
 )
+from seer_core.runtime.catalogue import BUILT_IN, CAPTIONERS, THETA_MODELS, title_of
 
 # This near the edge of "unclear", int8 rounding could change the verdict, so fp32 decides.
 CLOSE_CALL = 0.008
@@ -49,8 +49,8 @@ class Analyzer:
             model.accelerate()
             self._recheck = Inspector(model, exact=True)
         self._explainer = Explainer(model)
-        self._blips = Extras(Blip, CAPTIONERS, model.encoders.device)
-        self._clips = Extras(Clip, THETA_MODELS, model.encoders.device)
+        self._blips = OptionalModels(Blip, CAPTIONERS, model.encoders.device)
+        self._clips = OptionalModels(Clip, THETA_MODELS, model.encoders.device)
         self._blip: Blip | None = model.encoders.blip
         self._clip: Clip | None = None
         self._inspector = Inspector(model)

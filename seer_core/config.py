@@ -1,10 +1,8 @@
-"""What a checkpoint records about itself, and the two presets."""
+"""What a checkpoint records about itself."""
 
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
-
-from seer_core.offers import CAPTIONERS, CLIP
 
 OPINIONS = ("network", "wording", "comments", "style", "picture", "new story")
 
@@ -73,32 +71,3 @@ class ModelConfig(Settings):
 def first_problem(error: ValidationError) -> str:
     problem = error.errors()[0]
     return f"{'.'.join(map(str, problem['loc']))}: {problem['msg']}"
-
-
-PRESETS = {
-    "compact": ModelConfig(
-        preset="compact",
-        encoders=EncoderConfig(
-            text="sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
-            max_tokens=192,
-            tuned_layers=4,
-            objects="facebook/dinov2-small",
-            object_family="dinov2",
-            chinese="google-bert/bert-base-chinese",
-        ),
-    ),
-    "paper": ModelConfig(
-        preset="paper",
-        encoders=EncoderConfig(
-            text="google-bert/bert-base-uncased",
-            max_tokens=300,
-            tuned_layers=0,
-            objects="timm/vgg16.tv_in1k",
-            object_family="vgg",
-            segmenter="openmmlab/upernet-convnext-tiny",
-            clip=CLIP,
-            captioner=CAPTIONERS["blip2"].model,
-        ),
-        network=NetworkConfig(width=256, expert_width=32),
-    ),
-}

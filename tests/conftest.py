@@ -3,8 +3,8 @@ from importlib.resources import files
 import pytest
 from hypothesis import settings
 
-from seer_core import Analyzer, cli
-from seer_core.cli import app, run
+from seer_core import Analyzer
+from seer_core.cli import app, loading, run
 from tests import tiny
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=100, database=None)
@@ -31,11 +31,11 @@ def tiny_models(tmp_path_factory):
 @pytest.fixture
 def command(capsys, monkeypatch, request):
     """Runs a command line in this process, and returns its status, output and errors."""
-    load = cli._load
+    load = loading.load_analyzer
     # The shipped checkpoint is loaded once for all the tests.
     monkeypatch.setattr(
-        cli,
-        "_load",
+        loading,
+        "load_analyzer",
         lambda *given: load(*given) if any(given) else request.getfixturevalue("analyzer"),
     )
 

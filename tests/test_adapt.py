@@ -4,8 +4,8 @@ import pytest
 import torch
 
 from seer_core import Analyzer, Post
-from seer_core.adapting.adapt import fit_team
-from seer_core.adapting.examples import Labelled, example_of, groups_of
+from seer_core.desk.adapting.adapt import fit_team
+from seer_core.desk.adapting.examples import Labelled, example_of, groups_of
 from tests.tiny import write_table
 
 CROPS = "wheat barley oats maize rice beans lentils apples pears plums grapes olives".split()

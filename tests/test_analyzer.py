@@ -8,7 +8,7 @@ from PIL import Image
 
 from seer_core import InputError, Post
 from seer_core.network.prior import emotion_prior
-from seer_core.ui.examples import EXAMPLES
+from seer_core.ui.check.examples import EXAMPLES
 
 CAT = "Our tabby cat has green eyes and long whiskers"
 LAUNCH = "A rocket waits on the launch pad at dusk"

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from seer_core import InputError, Post
-from seer_core.ui.prior import with_prior
+from seer_core.ui.result.prior import with_prior
 
 
 @pytest.fixture(scope="module")

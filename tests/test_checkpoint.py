@@ -8,8 +8,9 @@ import sys
 import pytest
 import torch
 
-from seer_core import Analyzer, CheckpointError, DownloadError, Post, checkpoint
+from seer_core import Analyzer, CheckpointError, DownloadError
 from seer_core.encoders.text import TextEncoder
+from seer_core.pipeline import checkpoint
 
 
 @pytest.fixture
@@ -64,32 +65,6 @@ def test_figures_of_another_checkpoint_are_not_shown(copy):
     assert "verdict" in checkpoint.load_metrics(copy)
     edit(copy, lambda stored: stored["fitted"].update(decisive=0.9))
     assert checkpoint.load_metrics(copy) == {}
-
-
-def test_format_1_opens_with_its_own_blend_and_reading(copy, photo):
-    config, state = checkpoint.load(copy)
-    checkpoint.save(copy, config, {k: v for k, v in state.items() if "probe" not in k})
-
-    def as_format_1(stored):
-        stored.update(seer_format=1)
-        stored["fitted"]["blend"] = [0.9, 0.5, 0.7, 0.8]
-        del stored["neutral_identity"], stored["picture_probe"], stored["text_probe"]
-        del stored["encoders"]["chinese"], stored["encoders"]["chinese_layers"]
-
-    edit(copy, as_format_1)
-    analyzer = Analyzer.load(copy)
-    model, text = analyzer.model, "Police say a French woman has left the cafe unharmed"
-    assert model.readable(text) == text
-    for post, weights in (
-        (Post(text, photo("coffee.png"), ["hoax"]), (0.9, 0.7, 0.8)),
-        (Post(None, photo("coffee.png"), ["hoax"]), (0.5, 0, 0.8)),
-    ):
-        batch, report = analyzer.inspect(post).batch, analyzer.analyze(post)
-        opinions = torch.cat(
-            [model.network(batch).logit, batch.text_wording, batch.comment_wording]
-        )
-        expected = (report.familiarity * opinions @ torch.tensor(weights)).sigmoid()
-        assert report.p_fake == pytest.approx(float(expected), abs=1e-5)
 
 
 def test_a_half_finished_download_names_the_model_and_the_cure(tiny_models, tmp_path):

@@ -4,9 +4,10 @@ import pytest
 import torch
 from torch.nn import functional
 
-from seer_core import Analyzer, Post, graphs
+from seer_core import Analyzer, Post
 from seer_core.encoders.backbones import _to_grid
-from seer_core.ui.examples import EXAMPLES
+from seer_core.runtime import graphs
+from seer_core.ui.check.examples import EXAMPLES
 
 
 @pytest.fixture(scope="module")

@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from seer_core import Post
-from seer_core.identity import NEUTRAL, neutralise
-from seer_core.reading import read
+from seer_core.inputs.identity import NEUTRAL, neutralise
+from seer_core.inputs.text import read
 
 
 @pytest.mark.parametrize(

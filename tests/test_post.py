@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from PIL import Image, ImageCms
 
 from seer_core import InputError, Post
-from seer_core.picture import FORMATS, load_picture
+from seer_core.inputs.picture import FORMATS, load_picture
 
 
 @pytest.fixture

@@ -3,8 +3,8 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from seer_core.reading import read, word_spans
-from seer_core.wording import Wording
+from seer_core.inputs.text import read, word_spans
+from seer_core.pipeline.ngrams import Wording
 
 texts = st.text() | st.text("ab @.!:)'\n\u200b\u0301ﬁ½震惊转发[]😀")
 

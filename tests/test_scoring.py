@@ -5,17 +5,18 @@ import sys
 
 import pytest
 
-from seer_core import InputError, Post, resumable
-from seer_core.scoring import Scored, score_table
-from seer_core.table import Table
+from seer_core import InputError, Post
+from seer_core.desk.scoring import Scored, score_table
+from seer_core.runtime import resumable
+from seer_core.tables.table import Table
 from tests.test_cli import read_back
 from tests.tiny import write_table
 
 KILLED_AT_ROW_30 = """
 import os, pathlib, sys
-from seer_core import resumable
-from seer_core.scoring import Scored, score_table
-from seer_core.table import Table
+from seer_core.runtime import resumable
+from seer_core.desk.scoring import Scored, score_table
+from seer_core.tables.table import Table
 def score(jobs):
     for job in jobs:
         resumable.SECONDS_BETWEEN_MARKS = 0 if int(job.text) < 20 else 99

@@ -13,8 +13,9 @@ from gradio_client import Client
 from huggingface_hub import CommitOperationDelete, HfApi
 from packaging.requirements import Requirement
 
-from seer_core import Post, space
-from seer_core.offers import DOWNLOADS
+from seer_core import Post
+from seer_core.runtime.catalogue import DOWNLOADS
+from seer_core.ui.serving import space
 
 # What ZeroGPU's package does that matters here: it wants a function, and makes torch claim CUDA.
 ZERO_GPU = """

@@ -7,10 +7,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from seer_core import InputError, Post, archive
-from seer_core.bundle import Bundle
-from seer_core.sheet import as_text
-from seer_core.table import Table
+from seer_core import InputError, Post
+from seer_core.tables import archive
+from seer_core.tables.csv_output import as_text
+from seer_core.tables.table import Table
+from seer_core.tables.upload import Upload
 
 
 def posts(path):
@@ -122,24 +123,24 @@ def zipped(tmp_path, members):
 def test_an_upload_reaches_only_its_own_files(tmp_path):
     (tmp_path / "secret.png").write_text("secret")
     members = {"a/猫.png": "first", "b/猫.png": "second", "../out.png": "kept inside"}
-    bundle = Bundle(zipped(tmp_path, members | {"__MACOSX/._posts.csv": ""}))
-    assert bundle.find_image("C:\\pictures\\B\\猫.PNG").read_text() == "second"
-    assert bundle.find_image("out.png").parent == bundle.table.path.parent
+    upload = Upload(zipped(tmp_path, members | {"__MACOSX/._posts.csv": ""}))
+    assert upload.find_image("C:\\pictures\\B\\猫.PNG").read_text() == "second"
+    assert upload.find_image("out.png").parent == upload.table.path.parent
     with pytest.raises(InputError, match=r"could be a/猫\.png or b/猫\.png"):
-        bundle.find_image("猫.png")
+        upload.find_image("猫.png")
     for outside in (str(tmp_path / "secret.png"), "../secret.png", "secret.png", "/"):
         with pytest.raises(InputError, match="No image named"):
-            bundle.find_image(outside)
-    bundle.close()
-    assert not bundle.table.path.parent.exists()
+            upload.find_image(outside)
+    upload.close()
+    assert not upload.table.path.parent.exists()
 
 
 def test_zip_limits(tmp_path, monkeypatch):
     uploads = zipped(tmp_path, {"big.png": bytes(31 * 2**20), "small.png": ""})
     with pytest.raises(InputError, match="over 30 MB"):
-        Bundle(uploads).find_image("big.png")
+        Upload(uploads).find_image("big.png")
     with pytest.raises(InputError, match="unpacks to more than 30 MB"):
         archive.open_zip(uploads[0][1], "up.zip", 30)
     monkeypatch.setattr(archive, "MAX_ZIP_FILES", 2)
     with pytest.raises(InputError, match="more than 2 files"):
-        Bundle(uploads)
+        Upload(uploads)

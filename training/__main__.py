@@ -6,9 +6,9 @@ from typing import Annotated
 import typer
 
 from seer_core.cli import command_line, run
-from seer_core.config import PRESETS
 from seer_core.errors import InputError
 from training.options import DEFAULT_CACHE, Cache, DataFolder, Tables
+from training.presets import PRESETS
 
 app = command_line()
 
@@ -32,7 +32,7 @@ def train(
     cache: Cache = DEFAULT_CACHE,
 ) -> None:
     """Train every part of a checkpoint."""
-    from seer_core import checkpoint
+    from seer_core.pipeline import checkpoint
     from training import recipe
     from training.tables import Data
 

@@ -5,7 +5,8 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from seer_core.cli import Checkpoint, command_line, run
+from seer_core.cli import command_line, run
+from seer_core.cli.options import Checkpoint
 from training.options import DEFAULT_CACHE, Cache, DataFolder, MetricsFile, Tables, chosen
 
 app = command_line()

@@ -10,9 +10,9 @@ from torch import Tensor
 from seer_core.encoders.frozen import FrozenEncoders, TextFeatures
 from seer_core.encoders.image import ImageFeatures, ImageSummary
 from seer_core.errors import InputError
+from seer_core.inputs.picture import load_picture
 from seer_core.network.batch import Tokens
-from seer_core.picture import load_picture
-from seer_core.precision import mixed_precision
+from seer_core.runtime.device import mixed_precision
 from training.cache import FeatureCache, Record
 
 IMAGE_BATCH, TEXT_BATCH = 4, 32

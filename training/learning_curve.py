@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from seer_core.cli import Checkpoint, command_line, run
+from seer_core.cli import command_line, run
+from seer_core.cli.options import Checkpoint
 from seer_core.errors import InputError
 from training.options import DataFolder, MetricsFile
 
@@ -46,11 +47,11 @@ def _curve(analyzer: "Analyzer", rows: Sequence["PostRow"]) -> dict[str, Any]:
     import torch
     from tqdm.auto import tqdm
 
-    from seer_core.adapting.adapt import fit_team
-    from seer_core.adapting.examples import Labelled, example_of
-    from seer_core.inspection import Inspection
-    from seer_core.model import Model
-    from seer_core.threads import in_order
+    from seer_core.desk.adapting.adapt import fit_team
+    from seer_core.desk.adapting.examples import Labelled, example_of
+    from seer_core.pipeline.inspection import Inspection
+    from seer_core.pipeline.model import Model
+    from seer_core.runtime.threads import in_order
     from training.evaluation.faithfulness import as_post
     from training.tables import in_split
 

@@ -9,12 +9,13 @@ from typing import NamedTuple
 import torch
 from pydantic import ValidationError
 
-from seer_core import checkpoint
-from seer_core.config import PRESETS, ModelConfig, first_problem
+from seer_core.config import ModelConfig, first_problem
 from seer_core.encoders.frozen import FrozenEncoders
 from seer_core.errors import InputError
-from seer_core.model import Model
+from seer_core.pipeline import checkpoint
+from seer_core.pipeline.model import Model
 from training.features import Features
+from training.presets import PRESETS
 from training.run import Run, train_and_val
 from training.stages.aligner import train_aligner
 from training.stages.calibration import calibrate

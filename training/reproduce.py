@@ -4,7 +4,8 @@ from typing import Annotated
 
 import typer
 
-from seer_core.cli import Checkpoint, command_line, run
+from seer_core.cli import command_line, run
+from seer_core.cli.options import Checkpoint
 from training.options import DEFAULT_CACHE, Cache, DataFolder, MetricsFile, Tables, chosen
 
 app = command_line()
@@ -24,7 +25,7 @@ def reproduce(
     """Rerun the two papers' experiments on a checkpoint's frozen features."""
     import torch
 
-    from seer_core.checkpoint import locate
+    from seer_core.pipeline.checkpoint import locate
     from training.results import publish
     from training.run import Run
     from training.studies import dual_emotion_paper, seer_paper, transfer

@@ -4,8 +4,8 @@ import json
 from pathlib import Path
 from typing import Any
 
-from seer_core.checkpoint import fingerprint, locate
-from seer_core.files import replacing
+from seer_core.pipeline.checkpoint import fingerprint, locate
+from seer_core.runtime.files import replacing
 
 
 def publish(results: dict[str, Any], checkpoint: str | None, output: Path | None) -> None:

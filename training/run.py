@@ -7,15 +7,15 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
-from seer_core.blend import opinions
-from seer_core.checkpoint import locate
 from seer_core.config import OPINIONS
 from seer_core.encoders.frozen import TextFeatures
 from seer_core.encoders.image import ImageSummary
 from seer_core.errors import InputError
-from seer_core.familiarity import Resemblance
-from seer_core.model import Model
 from seer_core.network.batch import Batch, Evidence
+from seer_core.pipeline.blend import opinions
+from seer_core.pipeline.checkpoint import locate
+from seer_core.pipeline.familiarity import Resemblance
+from seer_core.pipeline.model import Model
 from training.features import Features
 from training.loop import batches_by_length
 from training.tables import AnyRow, Data, PostRow, in_split

@@ -12,9 +12,9 @@ from typing import TypeVar
 from seer_core.emotion.cues import PLUTCHIK
 from seer_core.emotion.visual import MIKELS
 from seer_core.errors import InputError
-from seer_core.post import comment_lines
-from seer_core.reading import read
-from seer_core.table import Table, image_path
+from seer_core.inputs.post import comment_lines
+from seer_core.inputs.text import read
+from seer_core.tables.table import Table, image_path
 
 SPLITS = ("train", "val", "test")
 SCENES = Path(__file__).parent / "labels" / "scenes.csv"

@@ -4,8 +4,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from seer_core.emotion.low_level import LOW_LEVEL_WIDTH
 from seer_core.encoders.image import ImageSummary
+from seer_core.encoders.low_level import LOW_LEVEL_WIDTH
 from seer_core.network.layers import Standardise
 
 MIKELS = ("amusement", "awe", "contentment", "excitement", "anger", "disgust", "fear", "sadness")

@@ -11,7 +11,7 @@ from PIL import Image
 from torch import Tensor, nn
 from torch.nn import functional
 
-from seer_core.pretrained import fetching, hub_locator, load_frozen
+from seer_core.runtime.hub import fetching, hub_locator, load_frozen
 
 SIDE = 224
 GRID = 7

@@ -6,7 +6,7 @@ import torch
 import transformers
 from PIL import Image
 
-from seer_core.pretrained import fetching, load_frozen
+from seer_core.runtime.hub import fetching, load_frozen
 
 MAX_CAPTION_TOKENS = 30
 

@@ -6,8 +6,8 @@ import torch
 from PIL import Image
 from torch import Tensor
 
-from seer_core.offers import CLIP
-from seer_core.pretrained import fetching, hub_locator
+from seer_core.runtime.catalogue import CLIP
+from seer_core.runtime.hub import fetching, hub_locator
 
 
 class Clip:

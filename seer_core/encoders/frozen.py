@@ -12,7 +12,7 @@ from seer_core.encoders.clip import Clip
 from seer_core.encoders.image import ImageEncoder
 from seer_core.encoders.text import TextEncoder
 from seer_core.network.batch import Tokens
-from seer_core.precision import best_device
+from seer_core.runtime.device import best_device
 
 
 class TextFeatures(NamedTuple):

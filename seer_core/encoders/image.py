@@ -10,7 +10,6 @@ from PIL import Image
 from torch import Tensor
 
 from seer_core.config import EncoderConfig
-from seer_core.emotion.low_level import low_level_features
 from seer_core.encoders.backbones import (
     SIDE,
     DinoObjects,
@@ -21,8 +20,9 @@ from seer_core.encoders.backbones import (
     to_pixels,
 )
 from seer_core.encoders.clip import Clip
-from seer_core.graphs import Graph
-from seer_core.threads import BESIDE
+from seer_core.encoders.low_level import low_level_features
+from seer_core.runtime.graphs import Graph
+from seer_core.runtime.threads import BESIDE
 
 
 class ImageFeatures(NamedTuple):

@@ -9,11 +9,11 @@ import transformers
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
-from seer_core.graphs import Graph
+from seer_core.inputs.text import lower_case
 from seer_core.network.batch import Tokens
 from seer_core.network.layers import attention_bias
-from seer_core.pretrained import load_frozen, load_tokenizer
-from seer_core.reading import lower_case
+from seer_core.runtime.graphs import Graph
+from seer_core.runtime.hub import load_frozen, load_tokenizer
 
 CHARACTERS_PER_TOKEN = 8
 

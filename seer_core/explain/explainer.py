@@ -11,9 +11,9 @@ from torch import Tensor
 
 from seer_core.encoders.backbones import SIDE
 from seer_core.encoders.image import ImageFeatures
-from seer_core.inspection import Inspection
-from seer_core.model import Model
 from seer_core.network.batch import Batch
+from seer_core.pipeline.inspection import Inspection
+from seer_core.pipeline.model import Model
 from seer_core.report import Explanation
 
 METHOD = "Captum: Integrated Gradients for words and image cells, Shapley values for sources"

@@ -11,8 +11,8 @@ from torch import Tensor
 
 from seer_core.encoders.backbones import GRID
 from seer_core.encoders.image import ImageFeatures
-from seer_core.model import Model
 from seer_core.network.batch import Batch
+from seer_core.pipeline.model import Model
 
 STEPS = 6
 

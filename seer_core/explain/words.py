@@ -11,10 +11,10 @@ from captum.attr import IntegratedGradients
 from torch import Tensor
 
 from seer_core.encoders.text import TextEncoder
-from seer_core.inspection import ReadText
-from seer_core.model import Model
+from seer_core.inputs.post import without_words
 from seer_core.network.batch import Batch, Tokens
-from seer_core.post import without_words
+from seer_core.pipeline.inspection import ReadText
+from seer_core.pipeline.model import Model
 from seer_core.report import WordScore
 
 # Chosen on validation posts, by agreement with deleting one word at a time. A path from 0 needs

@@ -7,8 +7,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from seer_core.config import NetworkConfig
-from seer_core.emotion.dual import DualEmotion
 from seer_core.network.batch import Batch, Widths
+from seer_core.network.dual_emotion import DualEmotion
 from seer_core.network.experts import Experts
 from seer_core.network.fusion import GatedFusion, UnimodalEnhancement
 from seer_core.network.layers import Stream, mlp

@@ -7,8 +7,8 @@ import numpy as np
 import psutil
 
 from seer_core import Analyzer
-from seer_core.cases.signature import signature_of
-from seer_core.cases.workspace import Case, Entry, Workspace, entry_for
+from seer_core.desk.workspace import Case, Entry, Workspace, entry_for
+from seer_core.evidence.signature import signature_of
 from tests.benchmark.setup import SEER, SHORT, seconds, spread, unseen_post
 from tests.tiny import write_table
 

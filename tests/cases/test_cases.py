@@ -7,8 +7,8 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont
 
 from seer_core import Post, WorkspaceError
-from seer_core.cases.signature import signature_of
-from seer_core.cases.workspace import Workspace, entry_for
+from seer_core.desk.workspace import Workspace, entry_for
+from seer_core.evidence.signature import signature_of
 from tests.test_cli import read_back
 from tests.tiny import write_table
 from training.evaluation.copies import EDITS
@@ -16,7 +16,7 @@ from training.evaluation.copies import EDITS
 STORY = "A rocket exploded on the launch pad this morning and officials are hiding it"
 WRITE_THEN_DIE = """
 import os, pathlib, sys
-from seer_core.cases.workspace import Case, Entry, Workspace
+from seer_core.desk.workspace import Case, Entry, Workspace
 workspace = Workspace(pathlib.Path(sys.argv[1]))
 for number in range(40):
     name = f"{sys.argv[2]}{number}"

@@ -4,9 +4,9 @@ import torch
 from PIL import Image
 
 from seer_core.emotion.cues import PLUTCHIK, word_cues
-from seer_core.emotion.dual import DualEmotion
-from seer_core.emotion.low_level import SIDE, colour, gist, lbp_histogram, low_level_features
+from seer_core.encoders.low_level import SIDE, colour, gist, lbp_histogram, low_level_features
 from seer_core.network.batch import Evidence, Widths, collate
+from seer_core.network.dual_emotion import DualEmotion
 
 LEXICON = {"joy": {"happy": 0.8, "开心": 0.5}}
 JOY = PLUTCHIK.index("joy")

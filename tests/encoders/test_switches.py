@@ -6,7 +6,7 @@ import pytest
 from safetensors.torch import load_file, save_file
 
 from seer_core import DownloadError, Post
-from seer_core.offers import CLIP
+from seer_core.runtime.catalogue import CLIP
 
 
 @pytest.mark.parametrize("family", ["blip", "blip2"])

@@ -10,10 +10,10 @@ from scipy.stats import spearmanr
 
 from seer_core import Post
 from seer_core.explain.explainer import Explainer
-from seer_core.inspection import Inspector
-from seer_core.model import Model
-from seer_core.reading import read
-from seer_core.ui.examples import EXAMPLES
+from seer_core.inputs.text import read
+from seer_core.pipeline.inspection import Inspector
+from seer_core.pipeline.model import Model
+from seer_core.ui.check.examples import EXAMPLES
 
 RUMOUR = "紧急通知：吃西瓜会感染病毒，已有多人死亡，请马上转发给家人"
 

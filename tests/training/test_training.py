@@ -4,11 +4,12 @@ import shutil
 import pytest
 import torch
 
-from seer_core import Analyzer, InputError, Post, checkpoint
-from seer_core.blend import blended_logit
-from seer_core.calibration import Cases, fit_blend
+from seer_core import Analyzer, InputError, Post
 from seer_core.cli import run
-from seer_core.familiarity import Resemblance
+from seer_core.pipeline import checkpoint
+from seer_core.pipeline.blend import blended_logit
+from seer_core.pipeline.calibration import Cases, fit_blend
+from seer_core.pipeline.familiarity import Resemblance
 from tests import tiny
 from training import evaluate, reproduce
 from training.__main__ import app

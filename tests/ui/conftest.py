@@ -5,7 +5,7 @@ import socket
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from seer_core.ui.server import launch
+from seer_core.ui.serving.server import launch
 
 QUIET = [
     "--disable-background-networking",

@@ -7,10 +7,11 @@ import zipfile
 import pytest
 from playwright.sync_api import expect
 
-from seer_core import Post, checkpoint
-from seer_core.cases.workspace import Workspace, entry_for
-from seer_core.summary import percent
-from seer_core.ui.examples import EXAMPLES
+from seer_core import Post
+from seer_core.desk.workspace import Workspace, entry_for
+from seer_core.pipeline import checkpoint
+from seer_core.ui.check.examples import EXAMPLES
+from seer_core.ui.phrases import percent
 from tests.cases.test_cases import screenshot
 from tests.test_adapt import text
 from tests.tiny import write_table

@@ -1,9 +1,10 @@
 from playwright.sync_api import expect
 
-from seer_core import Post, checkpoint
-from seer_core.summary import percent
-from seer_core.ui.examples import EXAMPLES
-from seer_core.ui.model import ROWS
+from seer_core import Post
+from seer_core.pipeline import checkpoint
+from seer_core.ui.check.examples import EXAMPLES
+from seer_core.ui.model.page import ROWS
+from seer_core.ui.phrases import percent
 
 
 def test_the_model_tab_draws_the_checkpoints_own_figures(page):

@@ -7,10 +7,11 @@ from gradio_client.exceptions import AppError
 from PIL import Image
 from playwright.sync_api import expect
 
-from seer_core import Post, offers
+from seer_core import Post
 from seer_core.report import VERDICT_WORDS
-from seer_core.summary import percent
-from seer_core.ui.examples import EXAMPLES
+from seer_core.runtime import catalogue
+from seer_core.ui.check.examples import EXAMPLES
+from seer_core.ui.phrases import percent
 
 COPY_IMAGE = """async (encoded) => {
     const bytes = Uint8Array.from(atob(encoded), (character) => character.charCodeAt(0));
@@ -83,8 +84,8 @@ def test_switches_name_their_size_and_survive_a_failed_download(
     page, monkeypatch, tmp_path, tiny_models
 ):
     for models, name, folder in (
-        (offers.CAPTIONERS, "blip2", tmp_path),
-        (offers.THETA_MODELS, "clip", tiny_models / "clip"),
+        (catalogue.CAPTIONERS, "blip2", tmp_path),
+        (catalogue.THETA_MODELS, "clip", tiny_models / "clip"),
     ):
         monkeypatch.setitem(models, name, models[name]._replace(model=str(folder)))
     page.get_by_text("BLIP-2 · 15 GB download").click()

@@ -5,7 +5,7 @@ from gradio_client import Client
 from playwright.sync_api import expect
 
 from seer_core import SeerError
-from seer_core.ui.visitors import Visitors
+from seer_core.ui.serving.visitors import Visitors
 from tests.ui.test_desk import check_example
 
 

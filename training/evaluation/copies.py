@@ -12,10 +12,10 @@ from PIL import Image, ImageDraw, ImageFont, ImageOps
 from tqdm.auto import tqdm
 
 from seer_core.analyzer import Analyzer
-from seer_core.cases.signature import signature_of
-from seer_core.cases.workspace import Workspace, entry_for
-from seer_core.post import Post
-from seer_core.threads import in_order
+from seer_core.desk.workspace import Workspace, entry_for
+from seer_core.evidence.signature import signature_of
+from seer_core.inputs.post import Post
+from seer_core.runtime.threads import in_order
 from training.features import open_image
 
 STORED, COPIED, UNRELATED = 400, 60, 400

@@ -13,8 +13,8 @@ from scipy.stats import spearmanr
 from tqdm.auto import tqdm
 
 from seer_core.analyzer import Analyzer
-from seer_core.post import Post, without_words
-from seer_core.reading import read
+from seer_core.inputs.post import Post, without_words
+from seer_core.inputs.text import read
 from training.features import open_image
 from training.tables import PostRow, by_table
 

@@ -11,7 +11,7 @@ from PIL import Image
 from tqdm.auto import tqdm
 
 from seer_core.analyzer import Analyzer
-from seer_core.post import Post
+from seer_core.inputs.post import Post
 from training.evaluation.copies import resaved
 from training.features import open_image
 from training.tables import PostRow

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from tqdm.auto import tqdm
 
-from seer_core.table import Table
+from seer_core.tables.table import Table
 from training.importers.source import Pictures, SourcePost, locate, meaning, require_columns
 
 FILES = {

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from seer_core.errors import InputError
-from seer_core.files import replacing
+from seer_core.runtime.files import replacing
 from training.importers.source import SourcePost
 
 COLUMNS = ("id", "text", "image", "comments", "label", "source_label", "group", "split")

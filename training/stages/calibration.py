@@ -7,8 +7,8 @@ from itertools import compress
 import torch
 from torch import Tensor
 
-from seer_core.calibration import POOLED_PRECISION, Cases, fit_blend, lowest_decisive
 from seer_core.network.batch import Evidence
+from seer_core.pipeline.calibration import POOLED_PRECISION, Cases, fit_blend, lowest_decisive
 from training.run import Run
 from training.sampling import everyday_posts, group_weights, label_masks, table_masks
 from training.stories import retellings

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from seer_core.familiarity import style_and_topic
+from seer_core.pipeline.familiarity import style_and_topic
 from training.loop import fit
 from training.run import Run
 from training.tables import PostRow, by_table, in_split

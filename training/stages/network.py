@@ -16,7 +16,7 @@ from seer_core.errors import InputError
 from seer_core.network.batch import Evidence, Tokens
 from seer_core.network.prior import emotion_weights, overall_positivity
 from seer_core.network.seer import seer_loss
-from seer_core.precision import mixed_precision
+from seer_core.runtime.device import mixed_precision
 from training.loop import batches_by_length, fit
 from training.metrics import table_aurocs
 from training.run import Run, network_logits, train_and_val, work

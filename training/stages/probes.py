@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import torch
 from torch import Tensor
 
-from seer_core.probe import Probe, chinese_summary
+from seer_core.pipeline.probe import Probe, chinese_summary
 from training.linear import best_logistic
 from training.run import Run
 from training.tables import PostRow, by_table, in_split

@@ -8,7 +8,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from seer_core.emotion.cues import DEGREES, NEGATION, PLUTCHIK
-from seer_core.reading import word_spans
+from seer_core.inputs.text import word_spans
 from training.loop import fit, shuffled_batches
 from training.run import Run, train_and_val
 from training.tables import SentimentRow, by_table

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import torch
 
-from seer_core.wording import Wording
+from seer_core.pipeline.ngrams import Wording
 from training.linear import best_logistic
 from training.run import Run
 from training.tables import PostRow, in_split

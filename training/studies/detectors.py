@@ -4,8 +4,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from seer_core.emotion.dual import DualEmotion
 from seer_core.network.batch import Batch, Widths
+from seer_core.network.dual_emotion import DualEmotion
 from seer_core.network.experts import reverse_each
 from seer_core.network.layers import Stream
 

@@ -7,8 +7,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from seer_core.checkpoint import fingerprint
-from seer_core.files import replacing
+from seer_core.pipeline.checkpoint import fingerprint
+from seer_core.runtime.files import replacing
 from training.run import Run
 from training.studies.trial import Figures, over_seeds
 

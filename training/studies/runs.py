@@ -8,8 +8,8 @@ import torch
 from torch import Tensor
 
 from seer_core.config import OPINIONS
-from seer_core.model import Model
 from seer_core.network.batch import Batch, Evidence, Tokens
+from seer_core.pipeline.model import Model
 from training.recipe import stages
 from training.run import Run
 from training.stages.familiarity import kinds_of_text

@@ -1,1 +1,0 @@
-"""Moderators' decisions, and the search for posts that were seen before."""

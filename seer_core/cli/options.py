@@ -1,0 +1,42 @@
+"""The options and messages that commands share."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from platformdirs import user_data_path
+
+Checkpoint = Annotated[
+    str | None,
+    typer.Option(envvar="SEER_CHECKPOINT", help="A folder or hub id, instead of the shipped one."),
+]
+Captioner = Annotated[
+    str,
+    typer.Option(
+        envvar="SEER_CAPTIONER",
+        help="Who writes the caption: built-in, blip (1 GB download), blip2 (15 GB), "
+        "or a hub id or folder.",
+    ),
+]
+Theta = Annotated[
+    str,
+    typer.Option(
+        envvar="SEER_THETA",
+        help="Whose θ is shown: built-in, clip (600 MB download), or an open_clip id or folder.",
+    ),
+]
+Exact = Annotated[
+    bool, typer.Option("--exact", envvar="SEER_EXACT", help="Plain fp32, instead of faster int8.")
+]
+CsvFile = Annotated[Path, typer.Option("--output", "-o", help="The CSV file to write.")]
+WorkspaceFolder = Annotated[
+    Path, typer.Option(envvar="SEER_WORKSPACE", help="Where decisions are kept.")
+]
+DEFAULT_WORKSPACE = user_data_path("seer", appauthor=False)
+BaseRate = Annotated[float, typer.Option(help="The share of posts that you expect to be fake.")]
+
+
+def report_left_out(problems: list[str]) -> None:
+    for problem in problems:
+        print(f"Left out. {problem}", file=sys.stderr)

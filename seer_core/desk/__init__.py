@@ -1,0 +1,1 @@
+"""Moderators' work: decisions, review, scoring tables and adapting."""

@@ -1,0 +1,84 @@
+"""What is kept of each labelled post, and which posts must be held out together."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from scipy.cluster.hierarchy import DisjointSet
+from torch import Tensor
+
+from seer_core.analyzer import Analyzer
+from seer_core.errors import InputError
+from seer_core.evidence.signature import IMAGE_HASH, TEXT_HASH, signature_of
+from seer_core.inputs.post import Post
+from seer_core.pipeline.familiarity import style_and_topic
+from seer_core.pipeline.probe import chinese_summary, text_summary
+from seer_core.tables.table import Table, is_fake
+
+
+class Labelled(NamedTuple):
+    post: Post
+    fake: bool
+    group: str = ""
+
+
+class Example(NamedTuple):
+    fake: bool
+    links: list[tuple[str, object]]  # posts that share one are one group
+    logit: float  # of the checkpoint that is being adapted
+    inputs: dict[str, Tensor | str]  # of each linear part that applies
+    topic: Tensor | None
+    substance: float
+
+
+def labelled_posts(table: Table) -> list[Labelled]:
+    """Rows without a label are left out. Any other fault stops here, before the slow work."""
+    table.require("label")
+    found = []
+    for number, row in enumerate(table.rows(), 1):
+        try:
+            cells = table.cells(row)
+            if (fake := is_fake(cells["label"])) is not None:
+                found.append(Labelled(table.post(row), fake, cells.get("group", "").strip()))
+        except InputError as error:
+            raise InputError(f"{table.name}, row {number}: {error}") from error
+    return found
+
+
+@torch.no_grad()
+def example_of(analyzer: Analyzer, labelled: Labelled) -> Example:
+    model, seen = analyzer.model, analyzer.inspect(labelled.post)
+    output, code = model.network(seen.batch), signature_of(seen).code
+    inputs: dict[str, Tensor | str] = {"network": output.features[0]}
+    if seen.text:
+        inputs["wording"] = seen.text.text
+        inputs["text"] = text_summary(seen.text.features.tokens)
+        if seen.text.features.chinese:
+            inputs["chinese"] = chinese_summary(seen.text.features.chinese)
+    if seen.image:
+        inputs["picture"] = seen.image.summary.pooled
+    if seen.evidence.comments:
+        inputs["comments"] = " ".join(model.readable_comments(labelled.post.comments or ()))
+    shared = {
+        "group": labelled.group,
+        "text": code[TEXT_HASH].item() or (seen.text and not seen.image and seen.text.text),
+        "image": code[IMAGE_HASH].item(),
+    }
+    return Example(
+        labelled.fake,
+        [(kind, value) for kind, value in shared.items() if value],
+        float(model.calibrated_logit(seen.batch, output, seen.resemblance)),
+        inputs,
+        style_and_topic(seen.text.features.tokens)[1] if seen.text else None,
+        float(seen.resemblance.substance),
+    )
+
+
+def groups_of(examples: Sequence[Example]) -> NDArray[np.int64]:
+    groups, first = DisjointSet(range(len(examples))), dict[object, int]()
+    for number, example in enumerate(examples):
+        for link in example.links:
+            groups.merge(first.setdefault(link, number), number)
+    return np.array([groups[number] for number in range(len(examples))])

@@ -1,0 +1,1 @@
+"""What a person can verify beside the verdict: copies of earlier posts."""

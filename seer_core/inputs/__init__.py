@@ -1,0 +1,1 @@
+"""A post as it arrives: its limits, its text and its picture."""

@@ -1,0 +1,113 @@
+"""A checkpoint is a folder with config.json and model.safetensors."""
+
+import hashlib
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+import safetensors.torch
+from huggingface_hub import snapshot_download
+from huggingface_hub.errors import HFValidationError, RepositoryNotFoundError
+from pydantic import ValidationError
+from torch import Tensor
+
+from seer_core.config import ModelConfig, first_problem
+from seer_core.errors import CheckpointError, InputError
+from seer_core.runtime.files import replacing
+from seer_core.runtime.hub import fetching
+
+FORMAT_VERSION = 2
+CONFIG, WEIGHTS, METRICS = "config.json", "model.safetensors", "metrics.json"
+
+_PACKAGE = Path(__file__).parents[1]
+# A wheel holds the checkpoints inside the package; a clone holds them beside it.
+SHIPPED = (
+    _PACKAGE if (_PACKAGE / "checkpoints").is_dir() else _PACKAGE.parent
+) / "checkpoints/compact"
+
+
+def locate(source: str | os.PathLike[str] | None) -> Path:
+    """The folder of a checkpoint given as a path or a hub id; None is the shipped one."""
+    if source is None:
+        return SHIPPED
+    if Path(source).exists():
+        return Path(source)
+    with fetching(f"the checkpoint {source}", CheckpointError):
+        try:
+            return Path(snapshot_download(os.fspath(source), allow_patterns=["*.json", WEIGHTS]))
+        except (HFValidationError, RepositoryNotFoundError):
+            pass
+    raise CheckpointError(f"{source} is neither a folder nor a model on the Hugging Face hub.")
+
+
+def load(folder: Path) -> tuple[ModelConfig, dict[str, Tensor]]:
+    for name in (CONFIG, WEIGHTS):
+        if not (folder / name).is_file():
+            raise CheckpointError(f"{folder} is not a SEER checkpoint folder: it has no {name}.")
+    try:
+        stored = json.loads((folder / CONFIG).read_bytes())
+    except ValueError as error:
+        raise CheckpointError(f"{folder / CONFIG} is damaged: {error}.") from error
+    if not isinstance(stored, dict) or "seer_format" not in stored:
+        raise CheckpointError(f"{folder} holds some other model, not a SEER checkpoint.")
+    if (version := stored.pop("seer_format")) not in (1, FORMAT_VERSION):
+        raise CheckpointError(
+            f"{folder} has checkpoint format {version}, and this release reads formats "
+            f"up to {FORMAT_VERSION}. Upgrade SEER."
+        )
+    weights = (folder / WEIGHTS).read_bytes()
+    if stored.pop("weights_sha256", None) != hashlib.sha256(weights).hexdigest():
+        raise CheckpointError(
+            f"{folder / WEIGHTS} is damaged or belongs to another checkpoint. Copy it again."
+        )
+    try:
+        config = ModelConfig.model_validate(_from_format_1(stored) if version == 1 else stored)
+    except ValidationError as error:
+        raise CheckpointError(f"{folder / CONFIG} is damaged at {first_problem(error)}.") from error
+    except (KeyError, TypeError, ValueError) as error:
+        raise CheckpointError(f"{folder / CONFIG} is damaged at fitted.blend.") from error
+    return config, safetensors.torch.load(weights)
+
+
+def _from_format_1(stored: dict[str, Any]) -> dict[str, Any]:
+    """It had one blend for all tables and no probes, and read identity words as written."""
+    with_text, without_text, wording, comments = stored["fitted"]["blend"]
+    blend = [(with_text, wording, comments, 0, 0, 0)] * len(stored["trained_on"])
+    blend.append((without_text, 0, comments, 0, 0, 0))
+    fitted = stored["fitted"] | {"blend": blend}
+    return stored | {"fitted": fitted, "neutral_identity": False, "picture_probe": False}
+
+
+def fingerprint(folder: Path) -> str:
+    """Names one checkpoint: its config holds the hash of its weights."""
+    stored = json.dumps(json.loads((folder / CONFIG).read_bytes()), sort_keys=True)
+    return hashlib.sha256(stored.encode()).hexdigest()[:12]
+
+
+def load_metrics(folder: Path) -> dict[str, Any]:
+    """Empty unless the folder's metrics file was measured on this very checkpoint."""
+    try:
+        metrics = json.loads((folder / METRICS).read_bytes())
+    except (OSError, ValueError):
+        return {}
+    measured_on = isinstance(metrics, dict) and metrics.get("checkpoint")
+    return metrics if measured_on == fingerprint(folder) else {}
+
+
+def make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot write to {folder}: {error.strerror}.") from error
+
+
+def save(folder: Path, config: ModelConfig, state: dict[str, Tensor]) -> None:
+    weights = safetensors.torch.save({k: v.cpu().half().contiguous() for k, v in state.items()})
+    stored = {"seer_format": FORMAT_VERSION, "weights_sha256": hashlib.sha256(weights).hexdigest()}
+    text = json.dumps(stored | config.model_dump(), indent=1, ensure_ascii=False) + "\n"
+    make_folder(folder)
+    # Both files are whole before either replaces an earlier checkpoint's.
+    with replacing(folder / CONFIG) as config_file, replacing(folder / WEIGHTS) as weights_file:
+        weights_file.write_bytes(weights)
+        config_file.write_bytes(text.encode())

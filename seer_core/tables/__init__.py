@@ -1,0 +1,1 @@
+"""Tables of posts and their archives, as people save and open them."""

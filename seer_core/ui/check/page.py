@@ -1,0 +1,194 @@
+"""The Check page: inputs on the left, the result on the right."""
+
+import sys
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import gradio as gr
+from plotly.graph_objects import Figure
+
+from seer_core.analyzer import Analyzer
+from seer_core.desk.workspace import entry_for
+from seer_core.errors import DownloadError, SeerError
+from seer_core.inputs.post import Post, comment_lines
+from seer_core.runtime.catalogue import BUILT_IN, CAPTIONERS, THETA_MODELS, Listing
+from seer_core.ui.check.examples import EXAMPLES
+from seer_core.ui.parts import ANALYSIS, QUIET, Updates, bound, shown_as_error, uploaded_path
+from seer_core.ui.result import panels
+from seer_core.ui.result.view import ResultView, Screen
+from seer_core.ui.serving.visitors import Visitors
+
+
+class CheckPage:
+    def __init__(self, analyzer: Analyzer, captioner: str, theta: str, visitors: Visitors) -> None:
+        self.analyzer, self.visitors = analyzer, visitors
+        self.default_captioner, captioner_problem = self._available("captioner", captioner)
+        self.default_theta, theta_problem = self._available("theta", theta)
+        problem = f"{captioner_problem} {theta_problem}".strip()
+        if problem:
+            print(problem, file=sys.stderr)
+
+        with gr.Row(elem_id="check-row"):
+            with gr.Column(scale=3, min_width=320, elem_id="inputs"):
+                self._add_inputs(problem)
+            with gr.Column(scale=8, min_width=320, elem_id="results"):
+                self._add_results()
+        self._connect()
+
+    def _add_inputs(self, problem: str) -> None:
+        self.text = gr.Textbox(
+            "",
+            label="Post",
+            placeholder="Paste the post's text",
+            lines=4,
+            max_lines=7,
+            elem_id="text",
+        )
+        self.image = gr.Image(
+            label="Image",
+            sources=["upload"],
+            type="filepath",
+            height=150,
+            buttons=[],
+            placeholder="Drop an image, click to choose one, or press Ctrl+V",
+            elem_id="image",
+        )
+        # Gradio would decode the file itself, and fail on a bad one before we can say why.
+        self.image.preprocess = uploaded_path  # type: ignore[assignment, method-assign]
+        self.comments = gr.Textbox(
+            "",
+            label="Comments (optional)",
+            placeholder="One a line",
+            lines=2,
+            max_lines=4,
+            elem_id="comments",
+        )
+        with gr.Row(elem_id="actions"):
+            self.check_button = gr.Button("Check", variant="primary", scale=3, elem_id="check")
+            self.clear_button = gr.Button("Clear", scale=1, min_width=80, elem_id="clear")
+        gr.HTML(panels.heading("Or try an example"))
+        with gr.Row(elem_id="examples"):
+            self.example_buttons = [
+                gr.Button(e.label, size="sm", scale=0, min_width=0) for e in EXAMPLES
+            ]
+        self.base_rate = gr.Slider(
+            1, 99, 50, step=1, label="Share of fakes that you expect, %", elem_id="base-rate"
+        )
+        with gr.Group(elem_id="models"):
+            self.captioner = _switch("Caption written by", CAPTIONERS, self.default_captioner)
+            self.theta = _switch("θ measured by", THETA_MODELS, self.default_theta)
+        self.model_status = gr.HTML(panels.problem(problem), elem_id="model-status")
+
+    def _add_results(self) -> None:
+        self.result = ResultView("", self.analyzer, self.visitors, self.base_rate, panels.WELCOME)
+        with self.result.tools:
+            self.decisions = {
+                name: gr.Button(f"Save as {name}", size="sm", scale=0, elem_id=f"save-{name}")
+                for name in ("real", "fake")
+            }
+        # Unseen, but it has the browser load Plotly while the visitor is still typing.
+        gr.Plot(Figure(layout={"template": "none"}), elem_id="plotly-loader")
+
+    def _connect(self) -> None:
+        post, result = [self.text, self.image, self.comments], self.result
+        filled = [
+            button.click(lambda e=example: (e.text, e.image, e.comments), None, post, **QUIET).then
+            for button, example in zip(self.example_buttons, EXAMPLES, strict=True)
+        ]
+        from_image = result.image_text.click(
+            lambda screen: screen.shown.image_text, result.screen, self.text, **QUIET
+        )
+        triggers: list[Any] = [
+            self.check_button.click,
+            self.text.submit,
+            from_image.success,
+            *filled,
+        ]
+        for trigger in triggers:
+            result.follow(
+                trigger(
+                    self.check,
+                    [*post, self.captioner, self.theta, *result.inputs],
+                    result.outputs,
+                    api_visibility="private",
+                    trigger_mode="multiple",
+                    show_progress="minimal",
+                    show_progress_on=result.verdict,
+                    **ANALYSIS,
+                )
+            )
+        self.clear_button.click(self.clear, result.screen, [*post, *result.outputs], **QUIET)
+        for name, button in self.decisions.items():
+            button.click(bound(self.decide, name), result.screen, **QUIET)
+        for setting, switch in (("captioner", self.captioner), ("theta", self.theta)):
+            switch.input(
+                partial(self.switch, setting), switch, [switch, self.model_status], **QUIET
+            )
+        gr.Button(visible=False).click(
+            self.analyze, post, gr.JSON(visible=False), api_name="analyze", **ANALYSIS
+        )
+
+    def default_analyzer(self) -> Analyzer:
+        return self.analyzer.using(self.default_captioner, self.default_theta)
+
+    def _available(self, setting: str, choice: str) -> tuple[str, str]:
+        """`choice` once its model is loaded, or else the built-in model and the reason."""
+        try:
+            self.analyzer.using(**{setting: choice})
+        except DownloadError as error:
+            return BUILT_IN, f"{error} SEER carries on with its built-in model."
+        return choice, ""
+
+    def switch(self, setting: str, choice: str) -> Iterator[tuple[Any, str]]:
+        yield gr.skip(), panels.note("Loading the model. Its first download can take minutes.")
+        usable, problem = self._available(setting, choice)
+        yield usable, panels.problem(problem) or panels.note("Ready for the next check.")
+
+    def analyze(
+        self, text: str = "", image: str | None = None, comments: str = ""
+    ) -> dict[str, Any]:
+        """The report on one post. Comments are one a line."""
+        with shown_as_error():
+            post = Post(text, image, comment_lines(comments))
+            return self.default_analyzer().analyze(post).to_dict()
+
+    def check(
+        self,
+        request: gr.Request,
+        text: str | None,
+        image: str | None,
+        comments: str | None,
+        captioner: str,
+        theta: str,
+        screen: Screen,
+        *beliefs: float,
+    ) -> Iterator[Updates]:
+        try:
+            analyzer = self.analyzer.using(captioner, theta)
+            post = Post(text, image, comment_lines(comments))
+        except SeerError as error:
+            yield self.result.clear(screen, panels.problem(str(error)))
+            return
+        yield from self.result.present(analyzer, post, request, screen, *beliefs)
+
+    def clear(self, screen: Screen) -> Updates:
+        emptied = {self.text: "", self.image: None, self.comments: ""}
+        return emptied | self.result.clear(screen, panels.WELCOME)
+
+    def decide(self, decision: str, screen: Screen, request: gr.Request) -> None:
+        if shown := screen.shown:
+            workspace = self.visitors.workspace(request)
+            with shown_as_error():
+                workspace.save(
+                    [entry_for(shown.post, shown.analyzer.inspect(shown.post), decision)]
+                )
+            kept = "." if workspace.folder else ", until you leave this page."
+            gr.Success(f"Saved as {decision}{kept}", duration=3, title="Decision")
+
+
+def _switch(label: str, offers: dict[str, Listing], chosen: str) -> gr.Radio:
+    titles = {name: f"{offer.title} · {offer.download} download" for name, offer in offers.items()}
+    titles = {BUILT_IN: "Built-in", **titles}
+    titles.setdefault(chosen, chosen)
+    return gr.Radio([(title, name) for name, title in titles.items()], value=chosen, label=label)

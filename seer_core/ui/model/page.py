@@ -1,0 +1,148 @@
+"""The Model tab: a checkpoint's metrics file, for someone deciding whether to trust it."""
+
+from collections.abc import Callable
+from functools import cache, partial
+from typing import NamedTuple
+
+import gradio as gr
+from plotly.graph_objects import Figure
+
+from seer_core.analyzer import Analyzer
+from seer_core.pipeline import checkpoint
+from seer_core.ui.model import figures
+from seer_core.ui.model import panels as tables
+from seer_core.ui.model.figures import Metrics
+from seer_core.ui.parts import QUIET, Card, Updates
+from seer_core.ui.result.panels import heading, note
+
+
+class Exhibit(NamedTuple):
+    needs: str  # its section of the metrics file
+    title: str
+    method: str
+    draw: Callable[[Metrics], Figure | str]
+
+
+SEEDS = "Small networks on frozen features; mean ± standard deviation over seeds."
+ROWS = (
+    (
+        Exhibit(
+            "pooled", "Accuracy", "Of the lean, whether or not it is decisive.", figures.accuracy
+        ),
+        Exhibit(
+            "pooled",
+            "Verdicts by table",
+            "A wrong verdict is a share of all posts.",
+            tables.decisions,
+        ),
+    ),
+    (
+        Exhibit(
+            "pooled",
+            "Does 80% mean 80%?",
+            "On the dotted line, it does. Larger dots hold more posts.",
+            figures.reliability,
+        ),
+        Exhibit(
+            "pooled",
+            "Coverage against error",
+            "Fewer verdicts are more often right.",
+            figures.coverage,
+        ),
+    ),
+    (
+        Exhibit(
+            "transfer",
+            "Does it carry over?",
+            "AUROC of a small SEER trained on one table. 0.5 is chance.",
+            figures.transfer,
+        ),
+        Exhibit(
+            "left_out",
+            "On a table it never saw",
+            "A smaller model, trained and calibrated without that table.",
+            tables.left_out,
+        ),
+    ),
+    (
+        Exhibit(
+            "stability",
+            "What should not matter",
+            "The shift in the chance of fake.",
+            tables.stability,
+        ),
+        Exhibit(
+            "table_one",
+            "The SEER paper's main result",
+            "Each model is trained on that table alone.",
+            tables.table_one,
+        ),
+    ),
+    (
+        Exhibit(
+            "ablations",
+            "Ablations",
+            "Accuracy with one part removed: fusion (MSEM), alignment (CLIP), co-attention (CA), "
+            "self-attention (SA), emotion experts (EERM). SEER_I reads emotion from the image, "
+            f"not its caption. {SEEDS}",
+            tables.ablations,
+        ),
+    ),
+    (
+        Exhibit(
+            "ablations",
+            "Text's share of the emotion",
+            SEEDS,
+            partial(figures.sweep, setting="text_share", title="λ"),
+        ),
+        Exhibit(
+            "ablations",
+            "Number of experts",
+            SEEDS,
+            partial(figures.sweep, setting="experts", title="k"),
+        ),
+    ),
+    (
+        Exhibit(
+            "dual_emotion", "Does dual emotion help?", f"Macro F1. {SEEDS}", tables.dual_emotion
+        ),
+        Exhibit(
+            "features", "What the network separates", "t-SNE of Weibo test posts.", figures.features
+        ),
+    ),
+)
+UNMEASURED = (
+    "This checkpoint has no figures of its own yet. To measure it, run python -m training.evaluate "
+    "with --checkpoint FOLDER and -o FOLDER/metrics.json."
+)
+
+
+def add_model_tab(analyzer: Analyzer, tab: gr.Tab) -> None:
+    metrics = checkpoint.load_metrics(analyzer.folder)
+    available = {name for name, section in metrics.items() if section}
+    available |= {"features"} if "weibo" in metrics.get("table_one", {}) else set()
+    gr.HTML(tables.headline(metrics) if "pooled" in available else note(UNMEASURED))
+    with gr.Column(elem_classes="card"):
+        gr.HTML(heading("How a post becomes a verdict") + tables.diagram(analyzer.model.config))
+    cards: dict[Exhibit, Card] = {}
+    for row in ROWS:
+        with gr.Row(equal_height=True):
+            for exhibit in (each for each in row if each.needs in available):
+                cards[exhibit] = Card(f"model-{len(cards)}")
+
+    @cache
+    def drawn() -> list[Figure | str]:
+        return [exhibit.draw(metrics) for exhibit in cards]
+
+    def show() -> Updates:
+        updates: Updates = {}
+        for (exhibit, card), content in zip(cards.items(), drawn(), strict=True):
+            top = heading(exhibit.title) + note(exhibit.method)
+            updates |= (
+                card.show(top + content) if isinstance(content, str) else card.show(top, content)
+            )
+        return updates
+
+    if cards:
+        # Drawn when first opened, so that the Check tab starts no later for it.
+        tab.select(show, None, [part for card in cards.values() for part in card.parts], **QUIET)

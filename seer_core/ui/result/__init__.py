@@ -1,0 +1,1 @@
+"""One post's result, as the Check and Queue tabs and the downloaded report show it."""

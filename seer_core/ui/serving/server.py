@@ -1,0 +1,97 @@
+"""Assembles the page and starts it with private defaults."""
+
+from pathlib import Path
+from threading import Thread
+
+import gradio as gr
+from starlette.middleware import Middleware
+
+from seer_core.analyzer import Analyzer
+from seer_core.errors import SeerError
+from seer_core.inputs.post import Post
+from seer_core.ui.check.examples import EXAMPLES
+from seer_core.ui.check.page import CheckPage
+from seer_core.ui.model.page import add_model_tab
+from seer_core.ui.parts import ASSETS, script
+from seer_core.ui.queue.page import QueuePage
+from seer_core.ui.result.panels import MASTHEAD
+from seer_core.ui.serving.guard import MAX_UPLOAD_MEGABYTES, Guard
+from seer_core.ui.serving.visitors import MOST_VISITORS, Visitors, login
+
+UPLOAD_LIFETIME_SECONDS = 3600
+QUEUE_LENGTH = 64
+
+THEME = gr.themes.Base(
+    primary_hue="slate",
+    neutral_hue="slate",
+    radius_size="md",
+    # Served by Gradio itself: the page makes no request to a font host.
+    font=[gr.themes.LocalFont("IBM Plex Sans", (400, 700)), "system-ui", "sans-serif"],
+    font_mono=["ui-monospace", "monospace"],
+).set(
+    body_background_fill="#f4f5f7",
+    body_background_fill_dark="#0d1320",
+    block_background_fill_dark="#161e2e",
+    body_text_color_subdued="#5b6678",
+    body_text_color_subdued_dark="#9aa6b8",
+    button_primary_background_fill="#16213a",
+    button_primary_background_fill_hover="#2a3a5f",
+    button_primary_background_fill_dark="#e6ebf4",
+    button_primary_background_fill_hover_dark="#ffffff",
+    button_primary_text_color="#ffffff",
+    button_primary_text_color_dark="#0d1320",
+)
+
+
+def launch(
+    analyzer: Analyzer,
+    captioner: str,
+    theta: str,
+    port: int | None,
+    workspace: Path,
+    open_browser: bool = False,
+) -> gr.Blocks:
+    """Start serving and return. Gradio listens on loopback unless GRADIO_SERVER_NAME is set."""
+    visitors = Visitors(workspace)
+    with gr.Blocks(
+        title="SEER",
+        analytics_enabled=False,
+        fill_width=True,
+        delete_cache=(UPLOAD_LIFETIME_SECONDS // 6, UPLOAD_LIFETIME_SECONDS),
+    ) as blocks:
+        gr.HTML(MASTHEAD, elem_id="masthead")
+        with gr.Tabs(elem_id="desk"):
+            with gr.Tab("Check", elem_id="check-tab"):
+                check = CheckPage(analyzer, captioner, theta, visitors)
+            with gr.Tab("Queue", elem_id="queue-tab"):
+                queue = QueuePage(check.default_analyzer(), visitors, check.base_rate)
+            with gr.Tab("Model", elem_id="model") as tab:
+                add_model_tab(analyzer, tab)
+        blocks.unload(visitors.leave)
+        blocks.unload(queue.leave)
+    try:
+        blocks.queue(max_size=QUEUE_LENGTH).launch(
+            server_port=port,
+            inbrowser=open_browser,
+            prevent_thread_lock=True,
+            share=False,
+            state_session_capacity=MOST_VISITORS,
+            auth=login(),
+            app_kwargs={"middleware": [Middleware(Guard)]},
+            theme=THEME,
+            css_paths=[ASSETS / "page.css", ASSETS / "queue.css"],
+            head=f"<script>{script('paste')}{script('keys')}{script('clicks')}</script>",
+            favicon_path=ASSETS / "icon.svg",
+            max_file_size=MAX_UPLOAD_MEGABYTES * 2**20,
+            footer_links=["api"],
+            run_history=False,
+            enable_monitoring=False,
+            ssr_mode=False,
+        )
+    except OSError as error:
+        raise SeerError(
+            f"Cannot listen on port {port or 7860}. Choose another with --port."
+        ) from error
+    # The first explanation is the slowest, and should not be a visitor's.
+    Thread(target=analyzer.explain, args=[Post(EXAMPLES[0].text, EXAMPLES[0].image)]).start()
+    return blocks
