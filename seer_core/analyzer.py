@@ -47,13 +47,13 @@ class Analyzer:
         self._recheck = None
         if not exact and model.encoders.device.type == "cpu":
             model.accelerate()
-            self._recheck = Inspector(model, exact=True)
-        self._explainer = Explainer(model)
+            self._recheck = Inspector(model, "exact")
+        self._explainer = Explainer(model, "fast")
         self._blips = OptionalModels(Blip, CAPTIONERS, model.encoders.device)
         self._clips = OptionalModels(Clip, THETA_MODELS, model.encoders.device)
         self._blip: Blip | None = model.encoders.blip
         self._clip: Clip | None = None
-        self._inspector = Inspector(model)
+        self._inspector = Inspector(model, "fast")
 
     @classmethod
     def load(cls, source: str | os.PathLike[str] | None = None, exact: bool = False) -> "Analyzer":
@@ -119,7 +119,10 @@ class Analyzer:
         if text is None or image is None:
             return None, None, None
         if self._clip:
-            pair = self._clip.embed_texts([text.text]), self._clip.embed_images([image.image])
+            pair = (
+                self._clip.embed_texts([text.part.words.text]),
+                self._clip.embed_images([image.image]),
+            )
             return float(similarity(*pair)), title_of(self._clip.name), None
         theta = float(similarity(batch.text_aligned, batch.image_aligned))
         spread, clip = self.model.fitted.theta, self.model.encoders.clip

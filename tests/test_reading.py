@@ -42,11 +42,9 @@ def test_words_cover_the_reading_and_map_back_in_order(typed):
 
 
 @given(texts)
-def test_character_scores_add_up_to_the_linear_model(text):
+def test_one_text_scores_as_its_row_of_the_training_matrix(text):
     wording = Wording()
     wording.idf.fill_(2)
     wording.weight.copy_(torch.arange(len(wording.weight)) % 7 - 3)
-    buckets, values = wording.tf_idf(text)
-    assert float(wording(text).sum()) == pytest.approx(
-        values @ wording.weight.numpy()[buckets], abs=1e-3
-    )
+    (expected,) = wording.matrix([text]) @ wording.weight.numpy()
+    assert float(wording(text)) == pytest.approx(expected, abs=1e-3)

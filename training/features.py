@@ -34,7 +34,7 @@ class Features:
     def images(self, paths: Sequence[Path]) -> list[ImageFeatures]:
         def compute(batch: list[Path]) -> list[Record]:
             with mixed_precision(self.encoders.device):
-                encoded = self.encoders.image.encode([open_image(path) for path in batch])
+                encoded = self.encoders.image.encode([open_image(path) for path in batch], "exact")
             return [_record(features._asdict()) for features in encoded]
 
         config = self.encoders.config
@@ -85,7 +85,9 @@ class Features:
         records = self._by_length(
             f"chinese {config.chinese} {config.max_tokens} {config.chinese_layers}",
             texts,
-            lambda batch: [_record({"states": each.states}) for each in encoder.encode(batch)],
+            lambda batch: [
+                _record({"states": each.states}) for each in encoder.encode(batch, "exact")
+            ],
         )
         return [Tokens(r["states"], r["states"], torch.ones(len(r["states"]))) for r in records]
 
@@ -100,7 +102,9 @@ class Features:
         config = self.encoders.config
         names = (kind, config.text, str(config.max_tokens), str(config.tuned_layers), config.clip)
         return self._by_length(
-            _joined(names), texts, lambda batch: [*map(keep, self.encoders.encode_texts(batch))]
+            _joined(names),
+            texts,
+            lambda batch: [*map(keep, self.encoders.encode_texts(batch, "exact"))],
         )
 
     def _by_length(

@@ -2,7 +2,6 @@
 
 import random
 from collections.abc import Sequence
-from dataclasses import replace
 from statistics import mean
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -49,6 +48,7 @@ def _curve(analyzer: "Analyzer", rows: Sequence["PostRow"]) -> dict[str, Any]:
 
     from seer_core.desk.adapting.adapt import fit_team
     from seer_core.desk.adapting.examples import Labelled, example_of
+    from seer_core.pipeline.assembly import assemble
     from seer_core.pipeline.inspection import Inspection
     from seer_core.pipeline.model import Model
     from seer_core.runtime.threads import in_order
@@ -70,16 +70,9 @@ def _curve(analyzer: "Analyzer", rows: Sequence["PostRow"]) -> dict[str, Any]:
     seen = list(tqdm(in_order(analyzer.inspect, map(as_post, test)), total=len(test)))
 
     @torch.no_grad()
-    def leans_fake(model: Model, row: "PostRow", post: Inspection) -> bool:
+    def leans_fake(model: Model, post: Inspection) -> bool:
         """Adapting changes only linear parts, so the encoders need not run again."""
-        evidence = post.evidence
-        text = post.text and model.text_evidence(model.words(post.text.text), post.text.features)
-        image = post.image and model.image_evidence(post.image.features, post.image.summary)
-        thread = " ".join(model.readable_comments(row.comments))
-        comments = evidence.comments and evidence.comments._replace(
-            wording=model.comment_wording(thread).sum()
-        )
-        changed = replace(evidence, text=text, image=image, comments=comments)
+        changed = assemble(model, post.parts)
         batch = model.collate([changed])._replace(text=post.batch.text)
         return bool(
             model.calibrated_logit(batch, model.network(batch), model.resemblance(changed)) > 0
@@ -87,7 +80,7 @@ def _curve(analyzer: "Analyzer", rows: Sequence["PostRow"]) -> dict[str, Any]:
 
     def accuracy(model: Model) -> float:
         return mean(
-            leans_fake(model, *pair) == pair[0].fake for pair in zip(test, seen, strict=True)
+            leans_fake(model, post) == row.fake for row, post in zip(test, seen, strict=True)
         )
 
     curve: dict[str, Any] = {"posts": len(test), "0": {"accuracy": accuracy(analyzer.model)}}

@@ -12,6 +12,7 @@ from seer_core.encoders.frozen import TextFeatures
 from seer_core.encoders.image import ImageSummary
 from seer_core.errors import InputError
 from seer_core.network.batch import Batch, Evidence
+from seer_core.pipeline.assembly import ImagePart, Parts, TextPart, ThreadPart, Words, assemble
 from seer_core.pipeline.blend import opinions
 from seer_core.pipeline.checkpoint import locate
 from seer_core.pipeline.familiarity import Resemblance
@@ -55,11 +56,8 @@ class Run:
         return torch.stack([self.model.embed_text(each) for each in self.texts(texts)])
 
     def image_embeddings(self, paths: Sequence[Path]) -> Tensor:
-        if self.model.aligner:
-            return self.model.aligner.embed_image(self.features.summaries(paths))
-        return torch.stack(
-            [self.model.image_evidence(f).aligned for f in self.features.images(paths)]
-        )
+        parts = (ImagePart.of(features, self.model) for features in self.features.images(paths))
+        return torch.stack([self.model.embed_image(*part) for part in parts])
 
     def evidence(self, rows: Sequence[PostRow]) -> list[Evidence]:
         """As `Analyzer` builds it, from cached features."""
@@ -67,12 +65,15 @@ class Run:
         texts = sorted({row.text for row in rows if row.text})
         within = [model.readable(text) for text in texts]
         by_text = {
-            text: model.text_evidence(model.words(read), encoded)
+            text: TextPart(Words.of(read, model), encoded)
             for text, read, encoded in zip(texts, within, features.posts(within), strict=True)
         }
 
         paths = sorted({row.image for row in rows if row.image})
-        by_image = dict(zip(paths, map(model.image_evidence, features.images(paths)), strict=True))
+        by_image = {
+            path: ImagePart.of(each, model)
+            for path, each in zip(paths, features.images(paths), strict=True)
+        }
         captions = [each.tokens for each in self.texts(self.captions(paths))] if paths else []
         caption_of = dict(zip(paths, captions, strict=True))
 
@@ -82,16 +83,21 @@ class Run:
             dict(zip(comments, features.sentences(comments), strict=True)) if comments else {}
         )
         by_thread = {
-            key: model.comment_evidence(thread, torch.stack([sentences[c] for c in thread]))
+            key: ThreadPart(
+                [Words.of(c, model) for c in thread], torch.stack([sentences[c] for c in thread])
+            )
             for key, thread in threads.items()
             if thread
         }
         return [
-            Evidence(
-                text=by_text.get(row.text),
-                image=by_image[row.image] if row.image else None,
-                caption=caption_of[row.image] if row.image else None,
-                comments=by_thread.get(row.comments),
+            assemble(
+                model,
+                Parts(
+                    text=by_text.get(row.text),
+                    image=by_image[row.image] if row.image else None,
+                    caption=caption_of[row.image] if row.image else None,
+                    thread=by_thread.get(row.comments),
+                ),
             )
             for row in rows
         ]

@@ -12,7 +12,7 @@ from seer_core.encoders.clip import Clip
 from seer_core.encoders.image import ImageEncoder
 from seer_core.encoders.text import TextEncoder
 from seer_core.network.batch import Tokens
-from seer_core.runtime.device import best_device
+from seer_core.runtime.device import Precision, best_device
 
 
 class TextFeatures(NamedTuple):
@@ -40,12 +40,15 @@ class FrozenEncoders:
     def reads_as_chinese(self, text: str) -> bool:
         return self.chinese is not None and is_chinese(text)
 
-    def encode_post(self, text: str) -> TextFeatures:
-        (features,) = self.encode_texts([text])
+    def encode_post(self, text: str, precision: Precision) -> TextFeatures:
+        (features,) = self.encode_texts([text], precision)
         if self.chinese and self.reads_as_chinese(text):
-            return features._replace(chinese=self.chinese.encode([text])[0])
+            return features._replace(chinese=self.chinese.encode([text], precision)[0])
         return features
 
-    def encode_texts(self, texts: Sequence[str]) -> list[TextFeatures]:
+    def encode_texts(self, texts: Sequence[str], precision: Precision) -> list[TextFeatures]:
         aligned = self.clip.embed_texts(texts) if self.clip else [None] * len(texts)
-        return [TextFeatures(*pair) for pair in zip(self.text.encode(texts), aligned, strict=True)]
+        return [
+            TextFeatures(*pair)
+            for pair in zip(self.text.encode(texts, precision), aligned, strict=True)
+        ]

@@ -21,6 +21,7 @@ from seer_core.encoders.backbones import (
 )
 from seer_core.encoders.clip import Clip
 from seer_core.encoders.low_level import low_level_features
+from seer_core.runtime.device import Precision
 from seer_core.runtime.graphs import Graph
 from seer_core.runtime.threads import BESIDE
 
@@ -63,12 +64,12 @@ class ImageEncoder:
         example, threads = (torch.zeros(1, 3, SIDE, SIDE),), max(1, torch.get_num_threads() // 2)
         self.graphs = [Graph(module, example, threads) for module in (self.swin, self.objects)]
 
-    def encode(self, images: Sequence[Image.Image]) -> list[ImageFeatures]:
+    def encode(self, images: Sequence[Image.Image], precision: Precision) -> list[ImageFeatures]:
         squares = [square(image) for image in images]
         pixels = to_pixels(squares).to(self.device)
         absent = [None] * len(images)
         grids: Iterable[Iterable[Tensor]]
-        if self.graphs and not torch.is_grad_enabled():
+        if self.graphs and precision == "fast":
             running = [BESIDE.map(graph, pixels.split(1)) for graph in self.graphs]
             grids = (chain.from_iterable(each) for each in running)
         else:

@@ -12,6 +12,7 @@ from torch.nn.utils.rnn import pad_sequence
 from seer_core.inputs.text import lower_case
 from seer_core.network.batch import Tokens
 from seer_core.network.layers import attention_bias
+from seer_core.runtime.device import Precision
 from seer_core.runtime.graphs import Graph
 from seer_core.runtime.hub import load_frozen, load_tokenizer
 
@@ -37,8 +38,8 @@ class Layers(nn.Module):
             example = torch.zeros(2, 5, self.width), torch.ones(2, 5)
             self.fast = Graph(self, example, torch.get_num_threads(), ragged=True)
 
-    def forward(self, states: Tensor, mask: Tensor) -> Tensor:
-        if self.fast and not torch.is_grad_enabled():
+    def forward(self, states: Tensor, mask: Tensor, precision: Precision = "exact") -> Tensor:
+        if self.fast and precision == "fast":
             return self.fast(states, mask)
         bias = attention_bias(mask)
         for layer in self.layers:
@@ -84,18 +85,20 @@ class TextEncoder(nn.Module):
         read = encoding.offsets[-2][1] if full else len(text)
         return Pieces(torch.tensor(encoding.ids), encoding.offsets, read)
 
-    def forward(self, ids: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
+    def forward(
+        self, ids: Tensor, mask: Tensor, precision: Precision = "exact"
+    ) -> tuple[Tensor, Tensor]:
         """States below the tuned layers, and final states."""
         ids, mask = ids.to(self.bert.device), mask.to(self.bert.device)
         # CUDA's fused attention cannot differentiate a mask unless the states need gradients too.
         embedded = self.bert.embeddings(ids).requires_grad_(mask.requires_grad)
-        lower = self.lower(embedded, mask)
-        return lower.float().cpu(), self.upper(lower, mask).float().cpu()
+        lower = self.lower(embedded, mask, precision)
+        return lower.float().cpu(), self.upper(lower, mask, precision).float().cpu()
 
-    def encode(self, texts: Sequence[str]) -> list[Tokens]:
+    def encode(self, texts: Sequence[str], precision: Precision) -> list[Tokens]:
         ids = [self.tokenize(text).ids for text in texts]
         masks = [torch.ones(len(row)) for row in ids]
-        lower, states = self(pad_sequence(ids, True), pad_sequence(masks, True))
+        lower, states = self(pad_sequence(ids, True), pad_sequence(masks, True), precision)
         return [
             Tokens(lower[row, : len(mask)], states[row, : len(mask)], mask)
             for row, mask in enumerate(masks)

@@ -34,10 +34,10 @@ def signature_of(inspection: "Inspection") -> Signature:
     if inspection.image and not is_blank(grey := grey_square(inspection.image.image)):
         square, mirrored = grey, _perceptual_hash(ImageOps.mirror(grey))
         # The pooled features end with DINOv2's class token, which is the best at finding copies.
-        code[IMAGE_BITS] = _signs(inspection.image.summary.pooled)
+        code[IMAGE_BITS] = _signs(inspection.image.part.summary.pooled)
         code[IMAGE_HASH] = _perceptual_hash(grey)
     if inspection.text and (text := comparable(inspection.text.original)):
-        code[TEXT_BITS] = _signs(inspection.text.features.tokens.mean())
+        code[TEXT_BITS] = _signs(inspection.text.part.features.tokens.mean())
         code[TEXT_HASH] = np.frombuffer(hashlib.sha256(text.encode()).digest()[:8], "<u8")
     return Signature(code, mirrored, text, square)
 

@@ -15,19 +15,22 @@ from seer_core.network.batch import Batch
 from seer_core.pipeline.inspection import Inspection
 from seer_core.pipeline.model import Model
 from seer_core.report import Explanation
+from seer_core.runtime.device import Precision
 
 METHOD = "Captum: Integrated Gradients for words and image cells, Shapley values for sources"
 
 
 class Explainer:
-    def __init__(self, model: Model) -> None:
-        self.model = model
+    def __init__(self, model: Model, precision: Precision) -> None:
+        self.model, self.precision = model, precision
 
     @cached_property
     def grey(self) -> ImageFeatures:
         """The baseline for image cells."""
         with torch.no_grad():
-            return self.model.encoders.image.encode([Image.new("RGB", (SIDE, SIDE), "grey")])[0]
+            return self.model.encoders.image.encode(
+                [Image.new("RGB", (SIDE, SIDE), "grey")], self.precision
+            )[0]
 
     def explain(self, inspection: Inspection) -> Explanation:
         # Captum takes a second to import, which a verdict should not wait for.
@@ -44,7 +47,7 @@ class Explainer:
         sources = attribute_sources(logit, batch)
         return Explanation(
             words=attribute_words(model, batch, text) if text else [],
-            image=attribute_cells(model, logit, batch, image.features, self.grey)
+            image=attribute_cells(model, logit, batch, image.part.features, self.grey)
             if image
             else None,
             sources=sources.scores,

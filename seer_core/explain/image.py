@@ -12,6 +12,7 @@ from torch import Tensor
 from seer_core.encoders.backbones import GRID
 from seer_core.encoders.image import ImageFeatures
 from seer_core.network.batch import Batch
+from seer_core.pipeline.assembly import ImagePart, image_evidence
 from seer_core.pipeline.model import Model
 
 STEPS = 6
@@ -27,11 +28,15 @@ def attribute_cells(
     def with_weights(weights: Tensor) -> Tensor:
         count = len(weights)
         whole = ImageFeatures._make(x if x is None else x.expand(count, *x.shape) for x in features)
-        evidence = model.image_evidence(
-            whole._replace(
-                regions=grey.regions.lerp(features.regions, weights[..., None]),
-                objects=grey.objects.lerp(features.objects, weights[..., None]),
-            )
+        evidence = image_evidence(
+            model,
+            ImagePart.of(
+                whole._replace(
+                    regions=grey.regions.lerp(features.regions, weights[..., None]),
+                    objects=grey.objects.lerp(features.objects, weights[..., None]),
+                ),
+                model,
+            ),
         )
         changed = batch.repeated(count)._replace(
             regions=evidence.regions,

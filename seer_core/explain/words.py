@@ -13,6 +13,7 @@ from torch import Tensor
 from seer_core.encoders.text import TextEncoder
 from seer_core.inputs.post import without_words
 from seer_core.network.batch import Batch, Tokens
+from seer_core.pipeline.assembly import TextPart, Words, text_evidence
 from seer_core.pipeline.inspection import ReadText
 from seer_core.pipeline.model import Model
 from seer_core.report import WordScore
@@ -30,10 +31,10 @@ def token_ownership(offsets: list[tuple[int, int]], spans: list[tuple[int, int]]
     return overlap / overlap.sum(0).clamp(min=1)
 
 
-def fading(encoder: TextEncoder, text: ReadText) -> Callable[[Tensor], Tokens]:
+def fading(encoder: TextEncoder, words: Words) -> Callable[[Tensor], Tokens]:
     """A function from (batch, words) weights to the encoder's states."""
-    pieces = encoder.tokenize(text.text)
-    ownership = token_ownership(pieces.offsets, text.words.spans)
+    pieces = encoder.tokenize(words.text)
+    ownership = token_ownership(pieces.offsets, words.spans)
 
     def encode(weights: Tensor) -> Tokens:
         mask = 1 - (1 - weights) @ ownership
@@ -43,23 +44,23 @@ def fading(encoder: TextEncoder, text: ReadText) -> Callable[[Tensor], Tokens]:
     return encode
 
 
-def wording_without_each(model: Model, text: ReadText) -> Tensor:
+def wording_without_each(model: Model, words: Words) -> Tensor:
     """Deleting a word also makes new n-grams and rescales the rest, which fading would miss."""
-    shorter = (without_words(text.text, [span]) for span in text.words.spans)
-    return torch.stack([model.text_wording(" ".join(each.split())).sum() for each in shorter])
+    shorter = (without_words(words.text, [span]) for span in words.spans)
+    return torch.stack([model.text_wording(" ".join(each.split())) for each in shorter])
 
 
 def attribute_words(model: Model, batch: Batch, text: ReadText) -> list[WordScore]:
-    wording = text.evidence.wording
-    own_wording = wording - wording_without_each(model, text)
+    (words, features), wording = text.part, batch.text_wording
+    own_wording = wording - wording_without_each(model, words)
     encoders = model.encoders
-    encode = fading(encoders.text, text)
-    chinese = fading(encoders.chinese, text) if encoders.chinese and text.features.chinese else None
+    encode = fading(encoders.text, words)
+    chinese = fading(encoders.chinese, words) if encoders.chinese and features.chinese else None
 
     def with_weights(weights: Tensor) -> Tensor:
         tokens = encode(weights)
-        features = text.features._replace(tokens=tokens, chinese=chinese and chinese(weights))
-        evidence = model.text_evidence(text.words, features, weights)
+        faded = features._replace(tokens=tokens, chinese=chinese and chinese(weights))
+        evidence = text_evidence(model, TextPart(words, faded), weights)
         changed = batch.repeated(len(weights))._replace(
             text=tokens.lower,
             frozen_text=tokens.states,
@@ -71,12 +72,12 @@ def attribute_words(model: Model, batch: Batch, text: ReadText) -> list[WordScor
         )
         return model.calibrated_logit(changed, model(changed), model.familiarity(tokens))
 
-    whole = torch.ones(1, len(text.words.spans))
+    whole = torch.ones(1, len(words.spans))
     scores = IntegratedGradients(with_weights).attribute(whole, FADED, n_steps=STEPS)[0]
     # One typed character can fold into several words, as ½ does; its parts are joined again.
     merged: list[WordScore] = []
-    for span, score in zip(text.words.spans, scores.tolist(), strict=True):
-        start, end = text.reading.original_span(*span)
+    for span, score in zip(words.spans, scores.tolist(), strict=True):
+        start, end = text.clean.original_span(*span)
         if merged and start < merged[-1].end:
             earlier = merged.pop()
             start, score = earlier.start, earlier.score + score

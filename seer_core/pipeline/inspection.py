@@ -8,22 +8,19 @@ import torch
 from PIL import Image
 
 from seer_core.encoders.blip import Blip
-from seer_core.encoders.frozen import TextFeatures
-from seer_core.encoders.image import ImageFeatures, ImageSummary
 from seer_core.errors import InputError
 from seer_core.inputs.picture import ImageSource, content_key, load_picture
 from seer_core.inputs.post import Post
 from seer_core.inputs.text import CleanText
 from seer_core.network.batch import (
     Batch,
-    CommentEvidence,
     Evidence,
-    ImageEvidence,
-    TextEvidence,
     Tokens,
 )
+from seer_core.pipeline.assembly import ImagePart, Parts, TextPart, ThreadPart, Words, assemble
 from seer_core.pipeline.familiarity import Resemblance
-from seer_core.pipeline.model import COMMENTS_READ, Model, Words
+from seer_core.pipeline.model import COMMENTS_READ, Model
+from seer_core.runtime.device import Precision
 from seer_core.runtime.lru import LruCache
 from seer_core.runtime.threads import BESIDE
 
@@ -35,11 +32,8 @@ UNFAMILIAR = 0.4
 
 class ReadText(NamedTuple):
     original: str
-    reading: CleanText
-    text: str  # the part of the reading within the encoder's limit
-    words: Words
-    features: TextFeatures
-    evidence: TextEvidence
+    clean: CleanText
+    part: TextPart  # of as much as the encoder reads
     tuned: torch.Tensor
     resemblance: Resemblance
     notices: list[str]
@@ -47,16 +41,14 @@ class ReadText(NamedTuple):
 
 class SeenImage(NamedTuple):
     image: Image.Image
-    features: ImageFeatures
-    summary: ImageSummary
-    evidence: ImageEvidence
+    part: ImagePart
     caption: str
     caption_tokens: Tokens
     notices: list[str]
 
 
 class ReadComments(NamedTuple):
-    evidence: CommentEvidence
+    part: ThreadPart
     notices: list[str]
 
 
@@ -64,6 +56,7 @@ class ReadComments(NamedTuple):
 class Inspection:
     text: ReadText | None
     image: SeenImage | None
+    parts: Parts
     evidence: Evidence
     batch: Batch  # of this one post, already through the tuned layers
     resemblance: Resemblance
@@ -71,17 +64,15 @@ class Inspection:
 
 
 class Inspector:
-    def __init__(self, model: Model, exact: bool = False) -> None:
-        self.model = model
-        # Int8 graphs stand aside while gradients are on. The weights are frozen, so none are kept.
-        self._precision = torch.enable_grad if exact else torch.no_grad
+    def __init__(self, model: Model, precision: Precision) -> None:
+        self.model, self.precision = model, precision
         self._texts = LruCache[ReadText | None](REMEMBERED)
         self._images = LruCache[SeenImage](REMEMBERED)
         self._threads = LruCache[ReadComments | None](REMEMBERED)
         self._captions = LruCache[Tokens](CAPTIONS_REMEMBERED)
 
+    @torch.no_grad()
     def inspect(self, post: Post, blip: Blip | None) -> Inspection:
-        @self._precision()
         def read() -> tuple[ReadText | None, ReadComments | None]:
             written, given = post.text or "", tuple(post.comments or ())
             return (
@@ -91,25 +82,24 @@ class Inspector:
 
         reading, image = BESIDE.submit(read), None
         if (source := post.image) is not None:
-            with self._precision():
-                image = self._images.get(
-                    (blip, content_key(source)), lambda: self._see(source, blip)
-                )
+            image = self._images.get((blip, content_key(source)), lambda: self._see(source, blip))
         text, comments = reading.result()
         if text is None and image is None:
             skipped = " Links and @handles are not read." if (post.text or "").strip() else ""
             raise InputError(f"There is nothing to check: add some text or an image.{skipped}")
 
-        evidence = Evidence(
-            text=text.evidence if text else None,
-            image=image.evidence if image else None,
+        parts = Parts(
+            text=text.part if text else None,
+            image=image.part if image else None,
             caption=image.caption_tokens if image else None,
-            comments=comments.evidence if comments else None,
+            thread=comments.part if comments else None,
         )
+        evidence = assemble(self.model, parts)
         batch = self.model.collate([evidence])
         return Inspection(
             text,
             image,
+            parts,
             evidence,
             batch._replace(text=text.tuned) if text else batch,
             text.resemblance if text else self.model.resemblance(evidence),
@@ -125,7 +115,7 @@ class Inspector:
         if len(text) < len(reading.text):
             _, end = reading.original_span(0, len(text))
             notices.append(f"Only the first {end:,} of {len(original):,} characters were read.")
-        words, features = model.words(text), model.encoders.encode_post(text)
+        features = model.encoders.encode_post(text, self.precision)
         tokens, reliability = features.tokens, model.familiarity.reliability
         resemblance = model.familiarity(tokens)
         if resemblance.trust(reliability) < UNFAMILIAR:
@@ -133,38 +123,37 @@ class Inspector:
                 f"This text {resemblance.doubt(reliability)}, so its probability was pulled "
                 "toward the base rate."
             )
-        tuned = model.tuned_layers(tokens.lower[None], tokens.mask[None])
-        evidence = model.text_evidence(words, features)
-        return ReadText(
-            original, reading, text, words, features, evidence, tuned, resemblance, notices
-        )
+        tuned = model.tuned_layers(tokens.lower[None], tokens.mask[None], self.precision)
+        part = TextPart(Words.of(text, model), features)
+        return ReadText(original, reading, part, tuned, resemblance, notices)
 
     def _read_comments(self, given: Sequence[str]) -> ReadComments | None:
         comments = self.model.readable_comments(given)
         if not comments:
             return None
-        sentences = [tokens.mean() for tokens in self.model.encoders.text.encode(comments)]
+        sentences = [
+            tokens.mean() for tokens in self.model.encoders.text.encode(comments, self.precision)
+        ]
         sampled = (
             f"{len(comments)} of the {len(given):,} comments were read, spread over the thread."
         )
         return ReadComments(
-            self.model.comment_evidence(comments, torch.stack(sentences)),
+            ThreadPart([Words.of(each, self.model) for each in comments], torch.stack(sentences)),
             [sampled] if len(given) > COMMENTS_READ else [],
         )
 
     def _see(self, source: ImageSource, blip: Blip | None) -> SeenImage:
         model, encoders = self.model, self.model.encoders
         image, animated = load_picture(source)
-        (features,) = encoders.image.encode([image])
-        summary = encoders.image.summarise(features)
+        (features,) = encoders.image.encode([image], self.precision)
+        part = ImagePart.of(features, model)
         if blip:
             (caption,) = blip.describe([image])
         else:
             assert model.captioner is not None
-            caption = model.captioner.describe(summary, model.fitted.caption_threshold)
+            caption = model.captioner.describe(part.summary, model.fitted.caption_threshold)
         tokens = self._captions.get(
-            caption, lambda: encoders.text.encode([model.readable(caption)])[0]
+            caption, lambda: encoders.text.encode([model.readable(caption)], self.precision)[0]
         )
         notices = ["The image is animated; only its first frame was used."] if animated else []
-        evidence = model.image_evidence(features, summary)
-        return SeenImage(image, features, summary, evidence, caption, tokens, notices)
+        return SeenImage(image, part, caption, tokens, notices)

@@ -1,22 +1,16 @@
-"""Every trained part, and how frozen features become evidence and then a probability.
-
-Training, serving and explaining all go through these methods.
-"""
+"""Every trained part, and how evidence becomes a probability."""
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 
 from seer_core.config import Fitted, ModelConfig
-from seer_core.emotion.cues import word_cues
 from seer_core.emotion.text import (
     TEXT_EMOTION_WIDTH,
     TextEmotionClassifier,
-    text_emotion,
-    vader_scores,
 )
 from seer_core.emotion.visual import VISUAL_EMOTION_WIDTH, VisualEmotionExtractor
 from seer_core.encoders.aligner import Aligner
@@ -25,13 +19,10 @@ from seer_core.encoders.frozen import FrozenEncoders, TextFeatures
 from seer_core.encoders.image import ImageFeatures, ImageSummary
 from seer_core.errors import CheckpointError
 from seer_core.inputs.identity import neutralise
-from seer_core.inputs.text import CleanText, read, word_spans
+from seer_core.inputs.text import CleanText, read
 from seer_core.network.batch import (
     Batch,
-    CommentEvidence,
     Evidence,
-    ImageEvidence,
-    TextEvidence,
     Widths,
     collate,
 )
@@ -40,19 +31,10 @@ from seer_core.pipeline import checkpoint
 from seer_core.pipeline.blend import blended_logit, opinions
 from seer_core.pipeline.familiarity import Familiarity, Resemblance
 from seer_core.pipeline.ngrams import Wording
-from seer_core.pipeline.probe import Probe, chinese_summary, text_summary
+from seer_core.pipeline.probe import Probe
 
 # The training threads are this long; the maximum of eq. 13 would drift upward over more.
 COMMENTS_READ = 15
-
-
-class Words(NamedTuple):
-    """What each word contributes without the text encoder."""
-
-    spans: list[tuple[int, int]]
-    cues: Tensor  # (words, CUE_WIDTH)
-    wording: Tensor  # (words,)
-    vader: Tensor  # of the whole text
 
 
 class Model(nn.Module):
@@ -137,14 +119,6 @@ class Model(nn.Module):
         firsts = [next(filter(None, map(self.readable, stretch)), "") for stretch in stretches]
         return [text for text in firsts if text]
 
-    def words(self, text: str) -> Words:
-        spans = word_spans(text)
-        cues = word_cues([text[start:end] for start, end in spans], self.fitted.lexicon)
-        # A word takes the space after it, so that the words' scores add up to the text's.
-        running = torch.cat([torch.zeros(1), self.text_wording(text).cumsum(0)])
-        wording = running[[*(start for start, _ in spans), len(text)]].diff()
-        return Words(spans, cues, wording, vader_scores(text))
-
     def embed_text(self, features: TextFeatures) -> Tensor:
         """w^c"""
         if features.clip is not None:
@@ -152,43 +126,11 @@ class Model(nn.Module):
         assert self.aligner is not None
         return self.aligner.embed_text(features.tokens.mean())
 
-    def text_evidence(
-        self, words: Words, features: TextFeatures, weights: Tensor | None = None
-    ) -> TextEvidence:
-        """`weights` fades each word: 1 keeps it and 0 removes it."""
-        weights = torch.ones(len(words.spans)) if weights is None else weights
-        emotion = text_emotion(
-            self.text_emotion(features.tokens.mean()),
-            words.vader * weights.mean(-1, keepdim=True),
-            weights @ words.cues,
-        )
-        wording = weights @ words.wording
-        probe = self.text_probe
-        style = probe(text_summary(features.tokens)) if probe else torch.zeros_like(wording)
-        if self.chinese_probe and features.chinese:
-            style = style + self.chinese_probe(chinese_summary(features.chinese))
-        return TextEvidence(features.tokens, self.embed_text(features), emotion, wording, style)
-
-    def image_evidence(
-        self, features: ImageFeatures, summary: ImageSummary | None = None
-    ) -> ImageEvidence:
-        summary = summary or self.encoders.image.summarise(features)
+    def embed_image(self, features: ImageFeatures, summary: ImageSummary) -> Tensor:
+        """v^c"""
         aligned = self.aligner.embed_image(summary) if self.aligner else features.clip
         assert aligned is not None
-        probe, pooled = self.picture_probe, summary.pooled
-        picture = probe(pooled) if probe else torch.zeros(pooled.shape[:-1])
-        emotion = self.visual_emotion(summary)
-        return ImageEvidence(features.regions, aligned.float(), emotion, picture)
-
-    def comment_evidence(self, comments: Sequence[str], sentences: Tensor) -> CommentEvidence:
-        """`sentences` holds each comment's mean token state."""
-        words = [self.words(comment) for comment in comments]
-        emotions = text_emotion(
-            self.text_emotion(sentences),
-            torch.stack([each.vader for each in words]),
-            torch.stack([each.cues.sum(0) for each in words]),
-        )
-        return CommentEvidence(emotions, self.comment_wording(" ".join(comments)).sum())
+        return aligned.float()
 
     def resemblance(self, post: Evidence) -> Resemblance:
         if post.text:

@@ -58,12 +58,6 @@ class Wording(nn.Module):
         return buckets, (values / counts)[index] / max(np.linalg.norm(values), 1e-9)
 
     def forward(self, text: str) -> Tensor:
-        """Each character's part in the log-odds of fake."""
+        """The log-odds of fake."""
         buckets, values = self.tf_idf(text)
-        pulls = values * self.weight.numpy()[buckets]
-        scores = np.zeros(len(text), np.float32)
-        for size in range(1, min(LONGEST, len(text)) + 1):
-            count = len(text) - size + 1
-            scores += np.convolve(pulls[:count], np.ones(size) / size)
-            pulls = pulls[count:]
-        return torch.from_numpy(scores)
+        return torch.tensor(values @ self.weight.numpy()[buckets], dtype=torch.float32)

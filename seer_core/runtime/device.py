@@ -2,10 +2,14 @@
 
 import os
 from contextlib import AbstractContextManager, nullcontext
+from typing import Literal
 
 import torch
 
 from seer_core.errors import SeerError
+
+# "fast" is an int8 graph where one has been built. Only "exact", plain torch, has gradients.
+Precision = Literal["fast", "exact"]
 
 
 def best_device() -> torch.device:

@@ -100,7 +100,7 @@ def test_attributions_change_when_the_head_is_randomised(analyzer, photo):
     ):
         part.weight.normal_(0, float(part.weight.std()))
     before = analyzer.explain(post)
-    after = Explainer(scrambled).explain(Inspector(scrambled).inspect(post, None))
+    after = Explainer(scrambled, "fast").explain(Inspector(scrambled, "fast").inspect(post, None))
     words = ([word.score for word in each.words] for each in (before, after))
     assert spearmanr(*words).statistic < 0.6
     assert spearmanr(np.ravel(before.image), np.ravel(after.image)).statistic < 0.6

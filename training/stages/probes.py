@@ -1,12 +1,11 @@
 """Linear opinions on the Chinese encoder's summary of a text, and on a picture's features."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
-import torch
 from torch import Tensor
 
-from seer_core.pipeline.probe import Probe, chinese_summary
-from training.linear import best_logistic
+from seer_core.pipeline.probe import chinese_summary
+from training.linear import fit_opinion
 from training.run import Run
 from training.tables import PostRow, by_table, in_split
 
@@ -19,16 +18,16 @@ def train_probes(run: Run) -> None:
     model, features = run.model, run.features
     posts = [row for row in run.data.posts if row.split != "test"]
 
-    def summaries(rows: Sequence[PostRow]) -> Tensor:
+    def summaries(rows: Sequence[PostRow]) -> list[Tensor]:
         texts = [model.readable(row.text) for row in rows]
-        return torch.stack([chinese_summary(tokens) for tokens in features.chinese(texts)])
+        return [chinese_summary(tokens) for tokens in features.chinese(texts)]
 
-    def pooled(rows: Sequence[PostRow]) -> Tensor:
-        return features.summaries([row.image for row in rows if row.image]).pooled
+    def pooled(rows: Sequence[PostRow]) -> list[Tensor]:
+        return list(features.summaries([row.image for row in rows if row.image]).pooled)
 
     if model.chinese_probe:
         chinese = [row for row in posts if model.encoders.reads_as_chinese(row.text)]
-        fit_probe("Chinese probe", model.chinese_probe, chinese, summaries)
+        fit_opinion("Chinese probe", model.chinese_probe, chinese, summaries, STRENGTHS)
     if model.picture_probe:
         pictured = [
             row
@@ -39,22 +38,4 @@ def train_probes(run: Run) -> None:
             )
             for row in rows
         ]
-        fit_probe("picture probe", model.picture_probe, pictured, pooled)
-
-
-def fit_probe(
-    name: str,
-    probe: Probe,
-    rows: Sequence[PostRow],
-    features_of: Callable[[Sequence[PostRow]], Tensor],
-) -> None:
-    """With nothing to learn from, the probe keeps its weights."""
-    train, val = in_split(rows, "train"), in_split(rows, "val")
-    if len({row.fake for row in train}) < 2 or not val:
-        return
-    features = features_of(train)
-    probe.standardise.fit(features)
-    known, held_out = (probe.standardise(x).numpy() for x in (features, features_of(val)))
-    best = best_logistic(name, known, train, held_out, val, STRENGTHS)
-    probe.score.weight.copy_(torch.from_numpy(best.coef_))
-    probe.score.bias.copy_(torch.from_numpy(best.intercept_))
+        fit_opinion("picture probe", model.picture_probe, pictured, pooled, STRENGTHS)

@@ -52,18 +52,19 @@ def example_of(analyzer: Analyzer, labelled: Labelled) -> Example:
     model, seen = analyzer.model, analyzer.inspect(labelled.post)
     output, code = model.network(seen.batch), signature_of(seen).code
     inputs: dict[str, Tensor | str] = {"network": output.features[0]}
-    if seen.text:
-        inputs["wording"] = seen.text.text
-        inputs["text"] = text_summary(seen.text.features.tokens)
-        if seen.text.features.chinese:
-            inputs["chinese"] = chinese_summary(seen.text.features.chinese)
-    if seen.image:
-        inputs["picture"] = seen.image.summary.pooled
-    if seen.evidence.comments:
-        inputs["comments"] = " ".join(model.readable_comments(labelled.post.comments or ()))
+    text, image, _, thread = seen.parts
+    if text:
+        inputs["wording"] = text.words.text
+        inputs["text"] = text_summary(text.features.tokens)
+        if text.features.chinese:
+            inputs["chinese"] = chinese_summary(text.features.chinese)
+    if image:
+        inputs["picture"] = image.summary.pooled
+    if thread:
+        inputs["comments"] = thread.text
     shared = {
         "group": labelled.group,
-        "text": code[TEXT_HASH].item() or (seen.text and not seen.image and seen.text.text),
+        "text": code[TEXT_HASH].item() or (text and not image and text.words.text),
         "image": code[IMAGE_HASH].item(),
     }
     return Example(
@@ -71,7 +72,7 @@ def example_of(analyzer: Analyzer, labelled: Labelled) -> Example:
         [(kind, value) for kind, value in shared.items() if value],
         float(model.calibrated_logit(seen.batch, output, seen.resemblance)),
         inputs,
-        style_and_topic(seen.text.features.tokens)[1] if seen.text else None,
+        style_and_topic(text.features.tokens)[1] if text else None,
         float(seen.resemblance.substance),
     )
 
