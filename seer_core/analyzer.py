@@ -2,6 +2,7 @@
 
 import copy
 import os
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -11,17 +12,17 @@ from torch import Tensor
 from seer_core.emotion.cues import PLUTCHIK
 from seer_core.emotion.text import POSITIVITY
 from seer_core.emotion.visual import MIKELS
-from seer_core.encoders.blip import Blip
-from seer_core.encoders.clip import Clip
-from seer_core.encoders.optional import OptionalModels
+from seer_core.encoders.clip import OpenClip
+from seer_core.encoders.optional import OptionalModels, open_captioner
+from seer_core.encoders.protocols import Captioner, SharedSpace
 from seer_core.explain.explainer import Explainer
+from seer_core.inputs.picture import ImageSource
 from seer_core.inputs.post import Post
 from seer_core.network.fusion import similarity
 from seer_core.network.prior import emotion_prior
 from seer_core.network.seer import Output
 from seer_core.pipeline import checkpoint
 from seer_core.pipeline.inspection import Inspection, Inspector
-from seer_core.pipeline.model import Model
 from seer_core.report import (
     Emotion,
     Emotions,
@@ -32,7 +33,15 @@ from seer_core.report import (
     Report,
     verdict_for,
 )
-from seer_core.runtime.catalogue import BUILT_IN, CAPTIONERS, THETA_MODELS, title_of
+from seer_core.runtime.catalogue import (
+    BUILT_IN,
+    CAPTIONERS,
+    NO_CAPTIONER,
+    THETA_MODELS,
+    model_for,
+    title_of,
+)
+from seer_core.runtime.device import Precision
 
 # This near the edge of "unclear", int8 rounding could change the verdict, so fp32 decides.
 CLOSE_CALL = 0.008
@@ -43,17 +52,23 @@ class Analyzer:
 
     def __init__(self, folder: Path, exact: bool = False) -> None:
         self.folder = folder
-        self.model = model = Model.load(folder)
-        self._recheck = None
-        if not exact and model.encoders.device.type == "cpu":
+        self.model = model = checkpoint.load_model(folder)
+        device = model.encoders.device
+        fast = not exact and device.type == "cpu"
+        if fast:
             model.accelerate()
-            self._recheck = Inspector(model, "exact")
-        self._explainer = Explainer(model, "fast")
-        self._blips = OptionalModels(Blip, CAPTIONERS, model.encoders.device)
-        self._clips = OptionalModels(Clip, THETA_MODELS, model.encoders.device)
-        self._blip: Blip | None = model.encoders.blip
-        self._clip: Clip | None = None
-        self._inspector = Inspector(model, "fast")
+        self._precisions: tuple[Precision, ...] = ("fast", "exact") if fast else ("exact",)
+        self._inspector, self._explainer = Inspector(model), Explainer(model, self._precisions[0])
+        self._captioners = OptionalModels(
+            lambda name: (
+                model.open_captioner(fast)
+                if name == BUILT_IN
+                else open_captioner(name, device, fast)
+            )
+        )
+        self._clips = OptionalModels(lambda name: OpenClip(name, device))
+        self._captioner_name = BUILT_IN
+        self._clip: SharedSpace | None = None
 
     @classmethod
     def load(cls, source: str | os.PathLike[str] | None = None, exact: bool = False) -> "Analyzer":
@@ -61,11 +76,33 @@ class Analyzer:
         return cls(checkpoint.locate(source), exact)
 
     def using(self, captioner: str = BUILT_IN, theta: str = BUILT_IN) -> "Analyzer":
-        """The same checkpoint, with BLIP writing the caption or CLIP giving the θ that is shown."""
-        other = copy.copy(self)
-        other._blip = self._blips.get(captioner) or self.model.encoders.blip
-        other._clip = self._clips.get(theta)
+        """The same checkpoint, with another captioner or none, or another model's θ to show."""
+        own, other = self.model.config.encoders, copy.copy(self)
+        captioner, theta = model_for(captioner, CAPTIONERS), model_for(theta, THETA_MODELS)
+        other._captioner_name = BUILT_IN if captioner == own.captioner else captioner
+        other._clip = None if theta in (BUILT_IN, own.clip) else self._clips.get(theta)
+        if other._captioner_name != BUILT_IN:
+            other.captioner()
         return other
+
+    def without_caption(self) -> "Analyzer":
+        other = copy.copy(self)
+        other._captioner_name = NO_CAPTIONER
+        return other
+
+    def captioner(self) -> Captioner | None:
+        """It is opened on first use, so work without pictures never waits for it."""
+        name = self._captioner_name
+        return None if name == NO_CAPTIONER else self._captioners.get(name)
+
+    def prepare(self, image: ImageSource) -> str | None:
+        """Do the slow work on an image now, so that its report is quick. Returns its caption."""
+        return self.inspect(Post(image=image)).caption
+
+    def awaits_caption(self, post: Post) -> bool:
+        if post.image is None or (captioner := self.captioner()) is None:
+            return False
+        return not self._inspector.has_caption(post.image, captioner)
 
     @torch.no_grad()
     def analyze(self, post: Post) -> Report:
@@ -74,14 +111,14 @@ class Analyzer:
         emotions = self._emotions(inspection, output)
         theta, theta_model, fit = self._theta(inspection)
         mismatch = ["The image looks unrelated to the text."] if fit and fit.unrelated else []
-        captioner = title_of(self._blip.name) if self._blip else "SEER's grounded captioner"
+        captioner = self.captioner() if inspection.image else None
         return Report(
             verdict=verdict_for(p_fake, fitted.decisive),
             p_fake=p_fake,
             decisive=fitted.decisive,
             familiarity=float(inspection.resemblance.trust(self.model.familiarity.reliability)),
-            caption=inspection.image.caption if inspection.image else None,
-            caption_model=captioner if inspection.image else None,
+            caption=inspection.caption,
+            caption_model=captioner.title if captioner else None,
             theta=theta,
             theta_model=theta_model,
             fit=fit,
@@ -98,14 +135,15 @@ class Analyzer:
     def explain(self, post: Post) -> Explanation:
         return self._explainer.explain(self._judge(post)[0])
 
-    def inspect(self, post: Post) -> Inspection:
+    def inspect(self, post: Post, precision: Precision | None = None) -> Inspection:
         """The post's features, for cases and adapting."""
-        return self._inspector.inspect(post, self._blip)
+        captioner = None if post.image is None else self.captioner()
+        return self._inspector.inspect(post, captioner, precision or self._precisions[0])
 
     @torch.no_grad()
     def _judge(self, post: Post) -> tuple[Inspection, Output, float]:
-        for inspector in filter(None, (self._inspector, self._recheck)):
-            inspection = inspector.inspect(post, self._blip)
+        for precision in self._precisions:
+            inspection = self.inspect(post, precision)
             output = self.model.network(inspection.batch)
             logit = self.model.calibrated_logit(inspection.batch, output, inspection.resemblance)
             p_fake = float(logit.sigmoid())
@@ -125,12 +163,15 @@ class Analyzer:
             )
             return float(similarity(*pair)), title_of(self._clip.name), None
         theta = float(similarity(batch.text_aligned, batch.image_aligned))
-        spread, clip = self.model.fitted.theta, self.model.encoders.clip
-        shares = (
+        spread = self.model.fitted.theta
+        above_matching, above_random = (
             float(np.interp(theta, percentiles, np.linspace(0, 1, len(percentiles))))
             for percentiles in (spread.matching, spread.random)
         )
-        return theta, title_of(clip.name) if clip else "SEER's aligner", Fit(*shares)
+        fit = Fit(above_matching, above_random)
+        if pairing := self.model.judge_pair(batch.text_aligned, batch.image_aligned):
+            fit = replace(fit, swapped=float(pairing.swapped), depicts=float(pairing.depicts))
+        return theta, self.model.theta_model, fit
 
     def _emotions(self, inspection: Inspection, output: Output) -> Emotions:
         evidence, overall = inspection.evidence, float(output.positivity)

@@ -1,10 +1,6 @@
 """What a checkpoint records about itself."""
 
-from typing import Literal
-
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
-
-OPINIONS = ("network", "wording", "comments", "style", "picture", "new story")
 
 
 class Settings(BaseModel):
@@ -12,17 +8,16 @@ class Settings(BaseModel):
 
 
 class EncoderConfig(Settings):
-    """Hub ids or folders. Where one is None, a compact part trained with the checkpoint serves."""
+    """Hub ids or folders."""
 
     text: str
     max_tokens: int = Field(gt=2)
     tuned_layers: int = Field(ge=0)
-    regions: str = "microsoft/swin-tiny-patch4-window7-224"
-    objects: str
-    object_family: Literal["dinov2", "vgg"]
-    segmenter: str | None = None
-    clip: str | None = None
+    regions: str
+    clip: str = Field(description="an open_clip model with a ViT and a causal text tower")
     captioner: str | None = None
+    objects: str | None = Field(default=None, description="a VGG, beside CLIP, for image emotion")
+    segmenter: str | None = None
     chinese: str | None = Field(default=None, description="a second BERT, for Chinese text")
     chinese_layers: int = Field(default=8, gt=0, description="how many of its layers are run")
 
@@ -48,11 +43,11 @@ class Fitted(Settings):
 
     alpha: float = Field(default=0.5, gt=0, lt=1)
     beta: float = Field(default=0.5, gt=0, lt=1)
-    blend: list[tuple[float, float, float, float, float, float]] = Field(
-        default=[], description="weights of OPINIONS for each table, then for posts without text"
+    blend: list[list[float]] = Field(
+        default=[],
+        description="weights of the opinions for each source, then for posts without text",
     )
     decisive: float = Field(default=1.0, ge=0.5, le=1, description="least confidence for a verdict")
-    caption_threshold: float = Field(default=1.0, ge=0, le=1)
     theta: Spread = Spread()
     lexicon: dict[str, dict[str, float]] = {}
 
@@ -63,7 +58,7 @@ class ModelConfig(Settings):
     network: NetworkConfig = NetworkConfig()
     neutral_identity: bool = Field(default=True, description="see identity.py")
     picture_probe: bool = True
-    text_probe: bool = Field(default=False, description="only adapting fits one")
+    text_probe: bool = Field(default=False, description="on the text encoder's summary")
     trained_on: list[str] = []
     fitted: Fitted = Fitted()
 

@@ -11,6 +11,8 @@ VERDICT_WORDS: dict[Verdict, str] = {
     "unclear": "Unclear",
     "likely_fake": "Likely fake",
 }
+# Chances that the picture was swapped.
+CLOSE, UNRELATED = 0.5, 0.8
 MOSTLY_BASE_RATE = "This chance rests on the share of fakes that you expect, more than on the post."
 
 
@@ -71,14 +73,23 @@ class Fit:
 
     above_matching: float
     above_random: float
+    # None under a checkpoint of format 1 or 2.
+    swapped: float | None = None  # the chance that the picture is not this text's
+    depicts: float | None = None  # the chance that it is no screenshot, logo or blank
 
     @property
     def close(self) -> bool:
-        return self.above_random >= 0.9
+        return self.above_random >= 0.9 if self.swapped is None else self.swapped <= CLOSE
+
+    @property
+    def comparable(self) -> bool:
+        return self.depicts is None or self.depicts >= 0.5
 
     @property
     def unrelated(self) -> bool:
-        return not self.close and self.above_matching <= 0.15
+        if self.swapped is None:
+            return self.above_random < 0.9 and self.above_matching <= 0.15
+        return self.comparable and self.swapped >= UNRELATED
 
 
 @dataclass(frozen=True)
@@ -135,6 +146,7 @@ class Explanation:
     baseline_logit: float
     gap: float  # what the source scores leave of logit - baseline_logit
     method: str
+    mismatch: float = 0.0  # from whether the picture belongs; half is in text and half in image
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)

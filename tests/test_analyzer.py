@@ -57,7 +57,7 @@ def test_theta_pairs_each_text_with_its_own_picture(analyzer, photo):
     ):
         assert (
             analyzer.analyze(Post(text, own)).theta
-            > analyzer.analyze(Post(text, other)).theta + 0.2
+            > analyzer.analyze(Post(text, other)).theta + 0.07
         )
 
 

@@ -5,7 +5,7 @@ import torch
 from torch.nn import functional
 
 from seer_core import Analyzer, Post
-from seer_core.encoders.backbones import _to_grid
+from seer_core.encoders.backbones import to_grid
 from seer_core.runtime import graphs
 from seer_core.ui.check.examples import EXAMPLES
 
@@ -16,8 +16,10 @@ def exact():
 
 
 def test_the_default_agrees_with_plain_fp32(analyzer, exact):
+    """Captions aside, since one word can differ and fp32 ones take seconds each."""
     posts = [Post(each.text, each.image, each.comments.splitlines()) for each in EXAMPLES]
-    shifts = [abs(analyzer.analyze(post).p_fake - exact.analyze(post).p_fake) for post in posts]
+    fast, slow = analyzer.without_caption(), exact.without_caption()
+    shifts = [abs(fast.analyze(post).p_fake - slow.analyze(post).p_fake) for post in posts]
     assert sum(shifts) / len(shifts) < 0.01
     assert any(shifts) == (analyzer.model.encoders.device.type == "cpu")
 
@@ -26,7 +28,7 @@ def test_the_default_agrees_with_plain_fp32(analyzer, exact):
 def test_the_grid_is_adaptive_average_pooling(side):
     features = torch.randn(2, 3, side, side)
     expected = functional.adaptive_avg_pool2d(features, 7).flatten(2).mT
-    torch.testing.assert_close(_to_grid(features), expected)
+    torch.testing.assert_close(to_grid(features), expected)
 
 
 def test_a_file_that_changes_is_not_answered_from_memory(analyzer, photo, tmp_path):
@@ -38,11 +40,25 @@ def test_a_file_that_changes_is_not_answered_from_memory(analyzer, photo, tmp_pa
 
 
 def test_a_close_call_is_decided_in_fp32(analyzer, exact, photo, monkeypatch):
+    analyzer, exact = analyzer.without_caption(), exact.without_caption()
     post = Post("The launch went ahead at dusk", photo("rocket.jpg"))
     p_fake = analyzer.analyze(post).p_fake
     monkeypatch.setattr(analyzer.model, "config", analyzer.model.config)
     analyzer.model.record(decisive=max(p_fake, 1 - p_fake))
     assert analyzer.analyze(post).p_fake == pytest.approx(exact.analyze(post).p_fake, abs=1e-6)
+
+
+def test_whole_row_products_survive_a_huge_channel_and_ignore_their_batch(tmp_path, monkeypatch):
+    monkeypatch.setattr(graphs, "user_cache_path", lambda *_, **__: tmp_path)
+    torch.manual_seed(0)
+    module, sizes = torch.nn.Linear(64, 32).requires_grad_(False), torch.ones(64)
+    module.weight[:, 0] /= 100
+    sizes[0] = 100
+    typical, inputs = (torch.randn(2, 1, 200, 64) + 3) * sizes
+    graph = graphs.Graph(module, (typical,), 1, [(1,)], lambda: (typical,))
+    (whole,), (alone,) = graph(inputs), graph(inputs[:, :1])
+    assert (whole - module(inputs)).norm() < 0.02 * (module(inputs) - module(inputs).mean(1)).norm()
+    assert torch.equal(whole[:, :1], alone)
 
 
 def test_building_a_graph_leaves_dropout_off_and_a_damaged_one_is_rebuilt(tmp_path, monkeypatch):
@@ -52,6 +68,6 @@ def test_building_a_graph_leaves_dropout_off_and_a_damaged_one_is_rebuilt(tmp_pa
     inputs = torch.randn(1, 3, 64)
     for _ in range(2):
         graph = graphs.Graph(module.requires_grad_(False), (inputs,), threads=1)
-        torch.testing.assert_close(graph(inputs), module(inputs), atol=0.03, rtol=0)
+        torch.testing.assert_close(graph(inputs)[0], module(inputs), atol=0.03, rtol=0)
         (file,) = tmp_path.iterdir()
         file.write_bytes(file.read_bytes()[:50])

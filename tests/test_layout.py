@@ -15,7 +15,7 @@ ROWS = [
     {"network"},
     {"encoders"},
     {"emotion"},
-    {"pipeline"},
+    {"pipeline", "legacy"},
     {"explain", "analyzer"},
     {"evidence"},
     {"desk"},
@@ -43,6 +43,15 @@ def place_of(file):
 
 def test_everything_has_a_place():
     assert set(map(place_of, FILES)) == ROW_OF.keys()
+
+
+def test_only_the_loader_imports_what_old_checkpoints_need():
+    importers = {
+        file.as_posix()
+        for file in FILES
+        if place_of(file) != "legacy" and ["seer_core", "legacy"] in [n[:2] for n in imported(file)]
+    }
+    assert importers == {"pipeline/checkpoint.py"}
 
 
 @pytest.mark.parametrize("place", ROW_OF)

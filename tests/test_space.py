@@ -14,7 +14,7 @@ from huggingface_hub import CommitOperationDelete, HfApi
 from packaging.requirements import Requirement
 
 from seer_core import Post
-from seer_core.runtime.catalogue import DOWNLOADS
+from seer_core.runtime.catalogue import PINNED
 from seer_core.ui.serving import space
 
 # What ZeroGPU's package does that matters here: it wants a function, and makes torch claim CUDA.
@@ -35,8 +35,15 @@ def test_the_front_matter_suits_the_code(analyzer):
     assert front["sdk_version"] in next(need for need in needs if need.name == "gradio").specifier
     assert front["sdk_version"].split(".")[0] == version("gradio").split(".")[0]
     encoders = analyzer.model.config.encoders
-    used = {encoders.text, encoders.chinese, encoders.regions, encoders.objects}
-    assert {line.split()[0] for line in front["preload_from_hub"]} == used == DOWNLOADS.keys()
+    used = [
+        PINNED[name]
+        for name in (encoders.text, encoders.regions, encoders.clip, encoders.captioner)
+    ]
+    assert front["preload_from_hub"] == [
+        f"{m.repository} {','.join(m.files)} {m.revision}" for m in used
+    ]
+    assert sum(model.megabytes for model in used) <= 3000
+    assert {file.rpartition(".")[2] for m in used for file in m.files} == {"json", "safetensors"}
     assert len(front["short_description"]) <= 60
 
 

@@ -7,7 +7,7 @@ import typer
 
 from seer_core.cli import command_line, run
 from seer_core.errors import InputError
-from training.options import DEFAULT_CACHE, Cache, DataFolder, Tables
+from training.options import DEFAULT_CACHE, Cache, DataFolder, Sources
 from training.presets import PRESETS
 
 app = command_line()
@@ -18,7 +18,15 @@ def train(
     data: DataFolder,
     output: Annotated[Path, typer.Option("--output", "-o", help="The checkpoint folder to write.")],
     preset: Annotated[str, typer.Option(help=" or ".join(PRESETS))] = "compact",
-    table: Tables = None,
+    source: Sources = None,
+    distrust: Annotated[
+        list[str] | None,
+        typer.Option(help="A source of posts/ whose like should stay unclear; repeat for more."),
+    ] = None,
+    captions: Annotated[
+        int | None,
+        typer.Option(min=0, help="Generate captions for only this many pictures. [default: all]"),
+    ] = None,
     change: Annotated[
         list[str] | None,
         typer.Option("--set", help="Change the preset, as in network.experts=5; repeat for more."),
@@ -38,10 +46,13 @@ def train(
 
     if bool(start) != bool(redo_from) or (start and change):
         raise InputError("--start and --redo-from go together, and without --set.")
-    config, tables = recipe.configure(preset, change or []), Data(data, table or [])
+    config, sources = (
+        recipe.configure(preset, change or []),
+        Data(data, source or [], distrust or []),
+    )
     checkpoint.make_folder(output)
-    model = recipe.train(config, tables, cache, epochs, seed, start, redo_from)
-    checkpoint.save(output, model.config, model.state_dict())
+    model = recipe.train(config, sources, cache, epochs, seed, captions, start, redo_from)
+    checkpoint.save(output, model)
     print(f"Wrote the checkpoint to {output}.")
 
 

@@ -7,10 +7,10 @@ import typer
 
 from seer_core.cli import command_line, run
 from seer_core.cli.options import Checkpoint
-from training.options import DEFAULT_CACHE, Cache, DataFolder, MetricsFile, Tables, chosen
+from training.options import DEFAULT_CACHE, Cache, DataFolder, MetricsFile, Sources, chosen
 
 app = command_line()
-SECTIONS = ("panels", "verdict", "stability", "faithfulness", "agreement", "copies")
+SECTIONS = ("panels", "pairs", "verdict", "stability", "faithfulness", "agreement", "copies")
 FAITHFULNESS_POSTS, AGREEMENT_POSTS = 200, 300
 
 
@@ -19,7 +19,7 @@ def evaluate(
     data: DataFolder,
     checkpoint: Checkpoint = None,
     split: Literal["val", "test"] = "test",
-    table: Tables = None,
+    source: Sources = None,
     only: Annotated[list[str] | None, typer.Option(help=", ".join(SECTIONS))] = None,
     output: MetricsFile = None,
     cache: Cache = DEFAULT_CACHE,
@@ -28,7 +28,7 @@ def evaluate(
     import torch
 
     from seer_core.analyzer import Analyzer
-    from training.evaluation import faithfulness, panels, verdicts
+    from training.evaluation import captions, faithfulness, pairs, panels, verdicts
     from training.evaluation.copies import copies
     from training.evaluation.stability import stability
     from training.results import publish
@@ -36,7 +36,7 @@ def evaluate(
     from training.tables import Data, in_split
 
     sections = chosen(only, SECTIONS)
-    measured = Run.open(checkpoint, Data(data, table or []), cache)
+    measured = Run.open(checkpoint, Data(data, source or []), cache)
     rows = in_split(measured.data.posts, split)
     results: dict[str, Any] = {"split": split}
     with torch.no_grad():
@@ -44,10 +44,13 @@ def evaluate(
             for panel in (
                 panels.text_positivity,
                 panels.image_emotion,
-                panels.theta,
-                panels.caption,
+                pairs.theta,
+                captions.caption,
             ):
                 results[panel.__name__] = panel(measured, split)
+        if "pairs" in sections:
+            for test in (pairs.kinds_of_misuse, pairs.swapped_pictures, pairs.plain_pictures):
+                results[test.__name__] = test(measured, split)
         if "verdict" in sections:
             results |= verdicts.verdicts(measured, split)
             results["harmless"] = verdicts.on_captions(measured, split)
@@ -61,7 +64,7 @@ def evaluate(
         results["agreement"] = faithfulness.agreement(analyzer(), exact, rows, AGREEMENT_POSTS)
     if "copies" in sections:
         photos = {row.image for row in in_split(measured.data.captions, split)}
-        results["copies"] = copies(analyzer(), sorted(photos))
+        results["copies"] = copies(analyzer().without_caption(), sorted(photos))
     publish(results, checkpoint, output)
 
 

@@ -1,46 +1,69 @@
 """The serving encoders, run in batches and cached on disk."""
 
-from collections.abc import Callable, Iterable, Sequence
+import hashlib
+from collections.abc import Callable, Sequence
+from functools import cache, cached_property, partial
 from pathlib import Path
 
 import torch
 from PIL import Image
 from torch import Tensor
 
-from seer_core.encoders.frozen import FrozenEncoders, TextFeatures
+from seer_core.encoders.frozen import TextFeatures
 from seer_core.encoders.image import ImageFeatures, ImageSummary
+from seer_core.encoders.pixels import sample_path
+from seer_core.encoders.protocols import Reader
 from seer_core.errors import InputError
 from seer_core.inputs.picture import load_picture
 from seer_core.network.batch import Tokens
+from seer_core.pipeline.model import Model
 from seer_core.runtime.device import mixed_precision
-from training.cache import FeatureCache, Record
+from training.cache import FeatureStore, Record
 
-IMAGE_BATCH, TEXT_BATCH = 4, 32
+IMAGE_BATCH, TEXT_BATCH = 8, 32
+PROBE_PICTURES = [sample_path("chelsea.png"), sample_path("rocket.jpg")]
+PROBE_TEXTS = [
+    "Don't SHARE this, señor!! 🙂 It's a 2nd-hand hoax",
+    "紧急通知：请转发",
+    "word " * 400,
+]
+Picture = Path | Image.Image
 
 
-def open_image(path: Path) -> Image.Image:
+def open_image(picture: Picture) -> Image.Image:
     try:
-        return load_picture(path).image
+        return load_picture(picture).image
     except InputError as error:
-        raise InputError(f"{path}: {error}") from error
+        raise InputError(f"{picture}: {error}") from error
 
 
 class Features:
-    def __init__(self, encoders: FrozenEncoders, cache_folder: Path) -> None:
-        self.encoders = encoders
-        self.cache = FeatureCache(cache_folder)
+    def __init__(self, model: Model, folder: Path) -> None:
+        self.encoders, self.folder = model.encoders, folder
+        self._open_captioner = model.open_captioner
         self._summaries: dict[Path, ImageSummary] = {}
+        self._tokens = self._token_store("tokens", self.encoders.text)
+        self._means = self._text_store(
+            "means",
+            lambda batch: [{"mean": t.mean()} for t in self.encoders.text.encode(batch, "exact")],
+        )
+        self._clip_texts = self._text_store(
+            "clip text",
+            lambda batch: [
+                {"clip": embedding, "legible": torch.tensor(legible)}
+                for embedding, legible in self.encoders.clip_text.encode(batch, "exact")
+            ],
+        )
+        chinese = self.encoders.chinese
+        self._chinese = self._token_store("chinese", chinese) if chinese else None
 
-    def images(self, paths: Sequence[Path]) -> list[ImageFeatures]:
-        def compute(batch: list[Path]) -> list[Record]:
-            with mixed_precision(self.encoders.device):
-                encoded = self.encoders.image.encode([open_image(path) for path in batch], "exact")
-            return [_record(features._asdict()) for features in encoded]
+    def images(self, pictures: Sequence[Picture]) -> list[ImageFeatures]:
+        columns = {field: self.image_field(field, pictures) for field in self._views}
+        rows = zip(*columns.values(), strict=True)
+        return [ImageFeatures(**dict(zip(columns, row, strict=True))) for row in rows]
 
-        config = self.encoders.config
-        names = ("images", config.regions, config.objects, config.segmenter, config.clip)
-        records = self.cache.fetch(_joined(names), paths, Path.read_bytes, compute, IMAGE_BATCH)
-        return [ImageFeatures(**record) for record in records]
+    def image_field(self, field: str, pictures: Sequence[Picture]) -> list[Tensor]:
+        return [record["value"] for record in self._views[field].fetch(pictures)]
 
     def summaries(self, paths: Sequence[Path]) -> ImageSummary:
         new = [path for path in dict.fromkeys(paths) if path not in self._summaries]
@@ -48,79 +71,109 @@ class Features:
             self._summaries[path] = self.encoders.image.summarise(features)
         return ImageSummary.stack([self._summaries[path] for path in paths])
 
-    def blip_captions(self, paths: Sequence[Path]) -> list[str]:
-        blip = self.encoders.blip
-        assert blip is not None
+    def captions(self, paths: Sequence[Path]) -> list[str]:
+        """What the checkpoint's own captioner writes; empty texts if it has none."""
+        if not paths or self._captions is None:
+            return [""] * len(paths)
+        return [bytes(record["utf8"].tolist()).decode() for record in self._captions.fetch(paths)]
 
-        def compute(batch: list[Path]) -> list[Record]:
-            captions = blip.describe([open_image(path) for path in batch])
-            return [
-                {"utf8": torch.tensor([*text.encode()], dtype=torch.uint8)} for text in captions
-            ]
-
-        records = self.cache.fetch(f"captions {blip.name}", paths, Path.read_bytes, compute, 8)
-        return [bytes(record["utf8"].tolist()).decode() for record in records]
-
-    def texts(self, texts: Sequence[str]) -> list[TextFeatures]:
-        def keep(features: TextFeatures) -> Record:
-            return _record({**features.tokens._asdict(), "clip": features.clip})
-
-        return [
-            TextFeatures(Tokens(r["lower"], r["states"], r["mask"].float()), r.get("clip"))
-            for r in self._text_records("tokens", texts, keep)
-        ]
-
-    def posts(self, texts: Sequence[str]) -> list[TextFeatures]:
-        """As `FrozenEncoders.encode_post` gives them."""
-        chinese = [text for text in texts if self.encoders.reads_as_chinese(text)]
-        second = dict(zip(chinese, self.chinese(chinese), strict=True)) if chinese else {}
-        return [
-            features._replace(chinese=second.get(text))
-            for text, features in zip(texts, self.texts(texts), strict=True)
-        ]
+    def tokens(self, texts: Sequence[str]) -> list[Tokens]:
+        return [_as_tokens(record) for record in _by_length(self._tokens, texts)]
 
     def chinese(self, texts: Sequence[str]) -> list[Tokens]:
-        encoder, config = self.encoders.chinese, self.encoders.config
-        assert encoder is not None
-        records = self._by_length(
-            f"chinese {config.chinese} {config.max_tokens} {config.chinese_layers}",
-            texts,
-            lambda batch: [
-                _record({"states": each.states}) for each in encoder.encode(batch, "exact")
-            ],
-        )
-        return [Tokens(r["states"], r["states"], torch.ones(len(r["states"]))) for r in records]
+        assert self._chinese is not None
+        return [_as_tokens(record) for record in _by_length(self._chinese, texts)]
 
     def sentences(self, texts: Sequence[str]) -> Tensor:
         """Mean states only, for texts whose tokens nothing reads."""
-        records = self._text_records("means", texts, lambda f: _record({"mean": f.tokens.mean()}))
-        return torch.stack([record["mean"] for record in records]).float()
+        return torch.stack([record["mean"] for record in _by_length(self._means, texts)]).float()
 
-    def _text_records(
-        self, kind: str, texts: Sequence[str], keep: Callable[[TextFeatures], Record]
-    ) -> list[Record]:
-        config = self.encoders.config
-        names = (kind, config.text, str(config.max_tokens), str(config.tuned_layers), config.clip)
-        return self._by_length(
-            _joined(names),
-            texts,
-            lambda batch: [*map(keep, self.encoders.encode_texts(batch, "exact"))],
+    def posts(self, texts: Sequence[str], pictured: bool) -> list[TextFeatures]:
+        """As `FrozenEncoders.encode_post` gives them."""
+        chinese = [text for text in texts if self.encoders.reads_as_chinese(text)]
+        second = dict(zip(chinese, self.chinese(chinese), strict=True)) if chinese else {}
+        found = [
+            TextFeatures(tokens, chinese=second.get(text))
+            for text, tokens in zip(texts, self.tokens(texts), strict=True)
+        ]
+        if not pictured:
+            return found
+        return [
+            features._replace(clip=record["clip"].float(), legible=float(record["legible"]))
+            for features, record in zip(found, _by_length(self._clip_texts, texts), strict=True)
+        ]
+
+    @cached_property
+    def _views(self) -> dict[str, FeatureStore[Picture]]:
+        # Of the graphs, only CLIP's and the captioner's are faster than batched torch on every CPU.
+        if self.encoders.device.type == "cpu":
+            self.encoders.clip_image.accelerate(torch.get_num_threads())
+
+        def compute(field: str, batch: list[Picture]) -> list[Record]:
+            view = self.encoders.image.viewers[field]
+            return [_half({"value": view(open_image(each), "fast")[field]}) for each in batch]
+
+        fields = self.encoders.image.viewers
+        return {field: self._picture_store(field, partial(compute, field)) for field in fields}
+
+    @cached_property
+    def _captions(self) -> FeatureStore[Picture] | None:
+        if (captioner := self._open_captioner(True)) is None:
+            return None
+        return self._picture_store(
+            "captions",
+            lambda batch: [
+                {"utf8": torch.tensor([*text.encode()], dtype=torch.uint8)}
+                for text in captioner.describe([*map(open_image, batch)])
+            ],
         )
 
-    def _by_length(
-        self, encoder: str, texts: Sequence[str], compute: Callable[[list[str]], list[Record]]
-    ) -> list[Record]:
-        """Texts of like length share a batch, so little work goes on padding."""
-        ordered = sorted(set(texts), key=lambda text: (len(text.encode()), text))
-        with mixed_precision(self.encoders.device):
-            records = self.cache.fetch(encoder, ordered, str.encode, compute, TEXT_BATCH)
-        found = dict(zip(ordered, records, strict=True))
-        return [found[text] for text in texts]
+    def _picture_store(
+        self, name: str, compute: Callable[[list[Picture]], list[Record]]
+    ) -> FeatureStore[Picture]:
+        return FeatureStore(self.folder, name, _digest, compute, [*PROBE_PICTURES], IMAGE_BATCH)
+
+    def _token_store(self, name: str, reader: Reader) -> FeatureStore[str]:
+        return self._text_store(
+            name, lambda batch: [each._asdict() for each in reader.encode(batch, "exact")]
+        )
+
+    def _text_store(
+        self, name: str, encode: Callable[[list[str]], list[Record]]
+    ) -> FeatureStore[str]:
+        def compute(batch: list[str]) -> list[Record]:
+            with mixed_precision(self.encoders.device):
+                return [_half(record) for record in encode(batch)]
+
+        return FeatureStore(self.folder, name, _text_digest, compute, PROBE_TEXTS, TEXT_BATCH)
 
 
-def _joined(names: Iterable[str | None]) -> str:
-    return " ".join(name for name in names if name)
+def _text_digest(text: str) -> bytes:
+    return hashlib.sha256(text.encode()).digest()
 
 
-def _record(tensors: dict[str, Tensor | None]) -> Record:
-    return {name: value.half().contiguous() for name, value in tensors.items() if value is not None}
+def _digest(picture: Picture) -> bytes:
+    """Of the decoded pixels, so that a change in decoding is a change of key."""
+    if isinstance(picture, Path):
+        return _file_digest(picture, picture.stat().st_mtime_ns)
+    return hashlib.sha256(repr(picture.size).encode() + picture.tobytes()).digest()
+
+
+@cache
+def _file_digest(path: Path, modified: int) -> bytes:
+    return _digest(open_image(path))
+
+
+def _by_length(store: FeatureStore[str], texts: Sequence[str]) -> list[Record]:
+    """Texts of like length share a batch, so little work goes on padding."""
+    ordered = sorted(set(texts), key=lambda text: (len(text.encode()), text))
+    found = dict(zip(ordered, store.fetch(ordered), strict=True))
+    return [found[text] for text in texts]
+
+
+def _as_tokens(record: Record) -> Tokens:
+    return Tokens(record["lower"], record["states"], record["mask"].float())
+
+
+def _half(record: Record) -> Record:
+    return {name: value.half().contiguous() for name, value in record.items()}

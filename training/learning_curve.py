@@ -24,20 +24,23 @@ MOST_TESTS = 400
 @app.command()
 def learning_curve(
     data: DataFolder,
-    table: Annotated[list[str], typer.Option(help="A table that the checkpoint never saw.")],
+    source: Annotated[
+        list[str],
+        typer.Option("--source", "--table", help="A source that the checkpoint never saw."),
+    ],
     checkpoint: Checkpoint = None,
     output: MetricsFile = None,
 ) -> None:
-    """Test accuracy after `seer adapt` on 50, 200 and 1,000 of a table's training posts."""
+    """Test accuracy after `seer adapt` on 50, 200 and 1,000 of a source's training posts."""
     from seer_core.analyzer import Analyzer
     from training.results import publish
-    from training.tables import Data, by_table
+    from training.tables import Data, by_source
 
     analyzer = Analyzer.load(checkpoint)
-    if seen := set(table) & set(analyzer.model.config.trained_on):
+    if seen := set(source) & set(analyzer.model.config.trained_on):
         raise InputError(f"This checkpoint was trained on {seen.pop()}.")
     curves = {
-        name: _curve(analyzer, rows) for name, rows in by_table(Data(data, table).posts).items()
+        name: _curve(analyzer, rows) for name, rows in by_source(Data(data, source).posts).items()
     }
     publish({"learning_curve": curves}, checkpoint, output)
 

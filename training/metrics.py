@@ -7,7 +7,7 @@ from sklearn.metrics import roc_auc_score
 from torch import Tensor
 from torch.nn import functional
 
-from training.sampling import group_weights, table_masks
+from training.sampling import group_weights, source_masks
 from training.tables import PostRow
 
 
@@ -27,11 +27,11 @@ def pair_similarities(
     return similarities.diagonal(), similarities[:, distinct][identity[:, None] != distinct]
 
 
-def table_aurocs(rows: Sequence[PostRow], scores: Tensor) -> dict[str, float]:
-    """For each table that has both labels, with groups weighted equally."""
+def source_aurocs(rows: Sequence[PostRow], scores: Tensor) -> dict[str, float]:
+    """For each source that has both labels, with groups weighted equally."""
     weights, fake = group_weights(rows), torch.tensor([row.fake for row in rows])
     return {
-        table: float(roc_auc_score(fake[mask], scores[mask], sample_weight=weights[mask]))
-        for table, mask in table_masks(rows).items()
+        source: float(roc_auc_score(fake[mask], scores[mask], sample_weight=weights[mask]))
+        for source, mask in source_masks(rows).items()
         if 0 < fake[mask].sum() < mask.sum()
     }

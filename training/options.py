@@ -11,9 +11,9 @@ from seer_core.errors import InputError
 DEFAULT_CACHE = Path(".cache/features")
 DataFolder = Annotated[Path, typer.Option(help="The folder with posts/, emotion/ and captions/.")]
 Cache = Annotated[Path, typer.Option(help="Where frozen features are kept between runs.")]
-Tables = Annotated[
+Sources = Annotated[
     list[str] | None,
-    typer.Option("--table", help="A table of posts/; repeat for more. [default: all]"),
+    typer.Option("--source", "--table", help="A source in posts/; repeat for more. [default: all]"),
 ]
 MetricsFile = Annotated[
     Path | None, typer.Option("--output", "-o", help="A JSON file to write the figures into.")

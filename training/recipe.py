@@ -16,18 +16,19 @@ from seer_core.pipeline import checkpoint
 from seer_core.pipeline.model import Model
 from training.features import Features
 from training.presets import PRESETS
-from training.run import Run, train_and_val
-from training.stages.aligner import train_aligner
+from training.run import Run, require_current, train_and_val
+from training.stages.bridge import train_bridge
 from training.stages.calibration import calibrate
-from training.stages.captioner import train_captioner
 from training.stages.experts import train_experts
-from training.stages.familiarity import CAPTIONS, kinds_of_text, train_familiarity
+from training.stages.familiarity import kinds_of_text, train_familiarity
+from training.stages.mismatch import train_mismatch
 from training.stages.network import train_network
 from training.stages.probes import train_probes
 from training.stages.spread import measure_spread
 from training.stages.text_emotion import train_text_emotion
 from training.stages.visual_emotion import train_visual_emotion
 from training.stages.wording import train_wording
+from training.stand_ins import stand_ins
 from training.tables import Data
 
 
@@ -55,15 +56,17 @@ def configure(preset: str, changes: Sequence[str]) -> ModelConfig:
 
 def stages(epochs: int) -> dict[str, Stage]:
     return {
-        "aligner": Stage(train_aligner, ("aligner",)),
+        "bridge": Stage(train_bridge, ("bridge",)),
         "spread": Stage(measure_spread),
-        "captioner": Stage(train_captioner, ("captioner",)),
+        "mismatch": Stage(train_mismatch, ("mismatch",)),
         "text-emotion": Stage(train_text_emotion, ("text_emotion",)),
         "experts": Stage(train_experts, ("network.text_experts", "network.caption_experts")),
         "visual-emotion": Stage(train_visual_emotion, ("visual_emotion",)),
         "network": Stage(partial(train_network, epochs=epochs), ("network", "tuned_layers")),
         "wording": Stage(train_wording, ("text_wording", "comment_wording")),
-        "probes": Stage(train_probes, ("chinese_probe", "picture_probe")),
+        "probes": Stage(
+            train_probes, ("text_probe", "chinese_probe", "picture_probe", "pair_probe")
+        ),
         "familiarity": Stage(train_familiarity, ("familiarity",)),
         "calibration": Stage(calibrate),
     }
@@ -76,6 +79,7 @@ def train(
     cache: Path,
     epochs: int,
     seed: int,
+    most_captions: int | None = None,
     start: Path | None = None,
     redo_from: str | None = None,
 ) -> Model:
@@ -84,17 +88,19 @@ def train(
     if start and redo_from not in plan:
         raise InputError(f"--redo-from takes one of: {', '.join(plan)}.")
     done = list(plan)[: list(plan).index(redo_from)] if redo_from else []
-    tables = kinds_of_text(train_and_val(data.posts, "labelled posts (posts/*.csv)")[0])
+    train_and_val(data.posts, "labelled posts (posts/*.csv)")
+    sources = kinds_of_text(data)
     config, earlier = checkpoint.load(start) if start else (config, {})
-    if "network" in done and {*config.trained_on, CAPTIONS} != set(tables):
-        raise InputError(f"{start} was trained on other tables: {', '.join(config.trained_on)}.")
+    require_current(config)
+    if "network" in done and config.trained_on != sources:
+        raise InputError(f"{start} was trained on other sources: {', '.join(config.trained_on)}.")
 
     encoders = FrozenEncoders(config.encoders)
     torch.manual_seed(seed)
-    model = Model(config.model_copy(update={"trained_on": tables}), encoders).requires_grad_(False)
+    model = Model(config.model_copy(update={"trained_on": sources}), encoders).requires_grad_(False)
     kept = tuple(part for name in done for part in plan[name].parts)
     model.load_state_dict({k: v for k, v in earlier.items() if k.startswith(kept)}, strict=False)
-    run = Run(model, data, Features(encoders, cache))
+    run = Run(model, data, Features(model, cache), stand_ins(data, most_captions))
     for stage in list(plan.values())[len(done) :]:
         # Each stage sees the weights as a checkpoint holds them, so redoing one changes nothing.
         model.half().float()

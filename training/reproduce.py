@@ -6,7 +6,7 @@ import typer
 
 from seer_core.cli import command_line, run
 from seer_core.cli.options import Checkpoint
-from training.options import DEFAULT_CACHE, Cache, DataFolder, MetricsFile, Tables, chosen
+from training.options import DEFAULT_CACHE, Cache, DataFolder, MetricsFile, Sources, chosen
 
 app = command_line()
 STUDIES = ("table_one", "ablations", "dual_emotion", "transfer", "left_out")
@@ -16,7 +16,7 @@ STUDIES = ("table_one", "ablations", "dual_emotion", "transfer", "left_out")
 def reproduce(
     data: DataFolder,
     checkpoint: Checkpoint = None,
-    table: Tables = None,
+    source: Sources = None,
     only: Annotated[list[str] | None, typer.Option(help=", ".join(STUDIES))] = None,
     seeds: Annotated[int, typer.Option(min=1)] = 3,
     output: MetricsFile = None,
@@ -34,14 +34,14 @@ def reproduce(
     from training.tables import Data
 
     names = chosen(only, STUDIES)
-    source = Run.open(checkpoint, Data(data, table or []), cache)
-    memory = Memory(source, locate(checkpoint), seeds)
+    measured = Run.open(checkpoint, Data(data, source or []), cache)
+    memory = Memory(measured, locate(checkpoint), seeds)
     studies = {
-        "table_one": lambda: seer_paper.table_one(source, memory),
-        "ablations": lambda: seer_paper.ablations(source, memory),
-        "dual_emotion": lambda: dual_emotion_paper.comparison(source, memory, data),
-        "transfer": lambda: transfer.matrix(source, memory),
-        "left_out": lambda: transfer.leave_one_out(source, memory),
+        "table_one": lambda: seer_paper.table_one(measured, memory),
+        "ablations": lambda: seer_paper.ablations(measured, memory),
+        "dual_emotion": lambda: dual_emotion_paper.comparison(measured, memory, data),
+        "transfer": lambda: transfer.matrix(measured, memory),
+        "left_out": lambda: transfer.leave_one_out(measured, memory),
     }
     with torch.no_grad():
         results = {name: studies[name]() for name in names}

@@ -1,25 +1,31 @@
 """What every training stage, and the evaluation, works with."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import torch
 from torch import Tensor
 
-from seer_core.config import OPINIONS
+from seer_core.config import ModelConfig
 from seer_core.encoders.frozen import TextFeatures
-from seer_core.encoders.image import ImageSummary
 from seer_core.errors import InputError
-from seer_core.network.batch import Batch, Evidence
+from seer_core.network.batch import Batch, Evidence, Tokens
 from seer_core.pipeline.assembly import ImagePart, Parts, TextPart, ThreadPart, Words, assemble
-from seer_core.pipeline.blend import opinions
-from seer_core.pipeline.checkpoint import locate
+from seer_core.pipeline.checkpoint import load_model, locate
 from seer_core.pipeline.familiarity import Resemblance
 from seer_core.pipeline.model import Model
-from training.features import Features
+from training.features import Features, Picture
 from training.loop import batches_by_length
-from training.tables import AnyRow, Data, PostRow, in_split
+from training.tables import AnyRow, Data, PostRow, grouped, in_split
+
+
+def require_current(config: ModelConfig) -> None:
+    if type(config) is not ModelConfig:
+        raise InputError(
+            "This checkpoint is of format 1 or 2. It still gives results, but only format "
+            f"{Model.FORMAT} can be trained further or measured here."
+        )
 
 
 def train_and_val(rows: Sequence[AnyRow], what: str) -> tuple[list[AnyRow], list[AnyRow]]:
@@ -34,48 +40,56 @@ class Run:
     model: Model
     data: Data
     features: Features
+    # Pictures for which no caption is generated, with the written one, if any, that stands in.
+    stand_ins: dict[Path, str] = field(default_factory=dict)
 
     @staticmethod
     def open(checkpoint: str | None, data: Data, cache: Path) -> "Run":
-        model = Model.load(locate(checkpoint))
-        return Run(model, data, Features(model.encoders, cache))
+        model = load_model(locate(checkpoint))
+        require_current(model.config)
+        return Run(model, data, Features(model, cache))
 
     def captions(self, paths: Sequence[Path]) -> list[str]:
-        """What the checkpoint's own captioner writes."""
-        if self.model.captioner is None:
-            return self.features.blip_captions(paths)
-        threshold = self.model.fitted.caption_threshold
-        summaries = zip(*self.features.summaries(paths), strict=True)
-        return [self.model.captioner.describe(ImageSummary(*row), threshold) for row in summaries]
+        """Empty for a picture that has none."""
+        own = [path for path in paths if path not in self.stand_ins]
+        found = self.stand_ins | dict(zip(own, self.features.captions(own), strict=True))
+        return [found[path] for path in paths]
 
-    def texts(self, texts: Sequence[str]) -> list[TextFeatures]:
-        """The features of what the model reads of each text."""
-        return self.features.texts([self.model.readable(text) for text in texts])
+    def tokens(self, texts: Sequence[str]) -> list[Tokens]:
+        """Of what the model reads of each text."""
+        return self.features.tokens([self.model.readable(text) for text in texts])
+
+    def paired_texts(self, texts: Sequence[str]) -> list[TextFeatures]:
+        return self.features.posts([self.model.readable(text) for text in texts], pictured=True)
 
     def text_embeddings(self, texts: Sequence[str]) -> Tensor:
-        return torch.stack([self.model.embed_text(each) for each in self.texts(texts)])
+        return torch.stack([self.model.embed_text(each) for each in self.paired_texts(texts)])
 
-    def image_embeddings(self, paths: Sequence[Path]) -> Tensor:
-        parts = (ImagePart.of(features, self.model) for features in self.features.images(paths))
-        return torch.stack([self.model.embed_image(*part) for part in parts])
+    def prompts(self, groups: Iterable[Sequence[str]]) -> Tensor:
+        """CLIP's mean embedding of each group of English phrases."""
+        encoded = (self.model.encoders.clip_text.encode(group, "exact") for group in groups)
+        return torch.stack([torch.stack([x for x, _ in each]).mean(0) for each in encoded])
+
+    def image_embeddings(self, pictures: Sequence[Picture]) -> Tensor:
+        tokens = torch.stack(self.features.image_field("clip", pictures))
+        return self.model.encoders.clip_image.project(tokens)
 
     def evidence(self, rows: Sequence[PostRow]) -> list[Evidence]:
-        """As `Analyzer` builds it, from cached features."""
+        """From cached features."""
         model, features = self.model, self.features
-        texts = sorted({row.text for row in rows if row.text})
-        within = [model.readable(text) for text in texts]
-        by_text = {
-            text: TextPart(Words.of(read, model), encoded)
-            for text, read, encoded in zip(texts, within, features.posts(within), strict=True)
-        }
+        by_text: dict[tuple[str, bool], TextPart] = {}
+        for pictured, alike in grouped(rows, lambda row: row.image is not None).items():
+            texts = sorted({row.text for row in alike if row.text})
+            within = [model.readable(text) for text in texts]
+            encoded = features.posts(within, pictured)
+            for text, read, each in zip(texts, within, encoded, strict=True):
+                by_text[text, pictured] = TextPart(Words.of(read, model), each)
 
         paths = sorted({row.image for row in rows if row.image})
-        by_image = {
-            path: ImagePart.of(each, model)
-            for path, each in zip(paths, features.images(paths), strict=True)
-        }
-        captions = [each.tokens for each in self.texts(self.captions(paths))] if paths else []
-        caption_of = dict(zip(paths, captions, strict=True))
+        seen = (ImagePart.of(each, model) for each in features.images(paths))
+        by_image = dict(zip(paths, seen, strict=True))
+        captions = {p: text for p, text in zip(paths, self.captions(paths), strict=True) if text}
+        caption_of = dict(zip(captions, self.tokens([*captions.values()]), strict=True))
 
         threads = {row.comments: model.readable_comments(row.comments) for row in rows}
         comments = [comment for thread in threads.values() for comment in thread]
@@ -93,9 +107,9 @@ class Run:
             assemble(
                 model,
                 Parts(
-                    text=by_text.get(row.text),
+                    text=by_text.get((row.text, row.image is not None)),
                     image=by_image[row.image] if row.image else None,
-                    caption=caption_of[row.image] if row.image else None,
+                    caption=caption_of.get(row.image) if row.image else None,
                     thread=by_thread.get(row.comments),
                 ),
             )
@@ -103,27 +117,38 @@ class Run:
         ]
 
     def opinions(self, posts: Sequence[Evidence]) -> Tensor:
-        """`blend.opinions` of each post, in order."""
-        found = torch.zeros(len(posts), len(OPINIONS))
-        device = next(self.model.network.parameters()).device
+        """`Model.opinions` of each post, in order."""
+        found = torch.zeros(len(posts), len(self.model.OPINIONS))
         for indices in batches_by_length([work(post) for post in posts], 32):
-            batch = self.model.collate([posts[index] for index in indices]).to(device)
-            found[indices] = opinions(batch, self.network_logit(batch)).cpu()
+            batch = self.model.collate([posts[index] for index in indices])
+            found[indices] = self.model.opinions(batch, self.network_logit(batch))
         return found
 
     def network_logit(self, batch: Batch) -> Tensor:
-        return self.model(batch).logit
+        device = next(self.model.network.parameters()).device
+        return self.model(batch.to(device)).logit.cpu()
 
     def resemblance(self, posts: Sequence[Evidence]) -> Resemblance:
         return Resemblance.stack([self.model.resemblance(post) for post in posts])
 
+    def pushes(self, posts: Sequence[Evidence]) -> Tensor:
+        """What each post's picture adds by not belonging to its text."""
+        return torch.stack(
+            [
+                self.model.mismatch(post.text.aligned, post.image.aligned).push
+                if post.text and post.image
+                else torch.zeros(())
+                for post in posts
+            ]
+        )
+
     def logits(self, posts: Sequence[Evidence]) -> Tensor:
         """The log-odds of fake that users would see."""
-        return self.model.blend(self.opinions(posts), self.resemblance(posts))
+        return self.model.blend(self.opinions(posts), self.resemblance(posts)) + self.pushes(posts)
 
 
 def network_logits(opinions: Tensor) -> Tensor:
-    return opinions[:, OPINIONS.index("network")]
+    return opinions[:, Model.OPINIONS.index("network")]
 
 
 def work(post: Evidence) -> int:

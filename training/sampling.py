@@ -9,35 +9,36 @@ import torch
 from torch import Tensor
 
 from training.stories import retellings
-from training.tables import Data, PostRow, in_split
+from training.tables import CaptionRow, Data, PostRow, in_split
 
-# A table of n groups gives sqrt(n * TYPICAL_GROUPS) posts an epoch: small tables are repeated
+# A source of n groups gives sqrt(n * TYPICAL_GROUPS) posts an epoch: small sources are repeated
 # and large ones sampled, so that none drowns another.
 TYPICAL_GROUPS = 4500
 MOST_DRAWS, MOST_REPEATS = 5000, 4
+MEASURED_PHOTOS = 120
 
 
-def table_masks(rows: Sequence[PostRow]) -> dict[str, Tensor]:
-    tables = sorted({row.table for row in rows})
-    return {table: torch.tensor([row.table == table for row in rows]) for table in tables}
+def source_masks(rows: Sequence[PostRow]) -> dict[str, Tensor]:
+    sources = sorted({row.source for row in rows})
+    return {source: torch.tensor([row.source == source for row in rows]) for source in sources}
 
 
 def label_masks(rows: Sequence[PostRow]) -> list[tuple[Tensor, Tensor]]:
-    """For each table, its real rows and its fake rows."""
+    """For each source, its real rows and its fake rows."""
     fake = torch.tensor([row.fake for row in rows])
-    return [(inside & ~fake, inside & fake) for inside in table_masks(rows).values()]
+    return [(inside & ~fake, inside & fake) for inside in source_masks(rows).values()]
 
 
 def group_weights(rows: Sequence[PostRow]) -> Tensor:
     """Copies of one story or picture share a weight of 1."""
-    sizes = Counter((row.table, row.group) for row in rows)
-    return torch.tensor([1 / sizes[row.table, row.group] for row in rows])
+    sizes = Counter((row.source, row.group) for row in rows)
+    return torch.tensor([1 / sizes[row.source, row.group] for row in rows])
 
 
 def story_weights(rows: Sequence[PostRow]) -> Tensor:
     """Group weights, lowered further so that n retellings of a story count as the root of n."""
     weights = group_weights(rows)
-    for mask in table_masks(rows).values():
+    for mask in source_masks(rows).values():
         texts = [row.text for row in compress(rows, mask.tolist())]
         told = torch.from_numpy(retellings(texts, texts)).clamp(min=1)
         weights[mask] = weights[mask].minimum(told.rsqrt())
@@ -45,7 +46,7 @@ def story_weights(rows: Sequence[PostRow]) -> Tensor:
 
 
 def expected_draws(rows: Sequence[PostRow], weights: Tensor | None = None) -> Tensor:
-    """Draws per epoch. Each table is half fake, so knowing the table gives no hint."""
+    """Draws per epoch. Each source is half fake, so knowing the source gives no hint."""
     draws = group_weights(rows) if weights is None else weights.clone()
     for real, fake in label_masks(rows):
         groups = float(draws[real | fake].sum())
@@ -59,6 +60,12 @@ def draw_epoch(draws: Tensor) -> list[int]:
     return [
         i for i, share in enumerate(draws.tolist()) for _ in range(int(share + random.random()))
     ]
+
+
+def sampled_photos(rows: Sequence[CaptionRow]) -> list[CaptionRow]:
+    """One caption each of the photos that are measured, since generating captions is slow."""
+    one_each = list({row.image: row for row in rows}.values())
+    return random.Random(0).sample(one_each, min(MEASURED_PHOTOS, len(one_each)))
 
 
 def everyday_posts(data: Data, split: str, most: int) -> list[PostRow]:

@@ -19,8 +19,9 @@ from seer_core.tables.table import Table, image_path
 SPLITS = ("train", "val", "test")
 SCENES = Path(__file__).parent / "labels" / "scenes.csv"
 # Beyond these, more rows cost time and teach little. Test rows are never dropped.
-MOST_POSTS_PER_GROUP = 8
-MOST_SENTIMENT_ROWS = 16_000
+MOST_POSTS_PER_GROUP = {"train": 8, "val": 8}
+MOST_SENTIMENT_ROWS = {"train": 12_000, "val": 2_000}
+MOST_PHOTOS = {"train": 300, "val": 60}
 
 # GoEmotions' own grouping by sentiment, with SMP2020's labels added.
 POSITIVE = set(
@@ -45,7 +46,7 @@ CATEGORY_LABELS = {
 
 @dataclass(frozen=True)
 class Row:
-    table: str
+    source: str
     split: str
 
 
@@ -56,13 +57,14 @@ class PostRow(Row):
     comments: tuple[str, ...]
     fake: bool
     group: str
+    source_label: str = ""
 
 
 @dataclass(frozen=True)
 class SentimentRow(Row):
     text: str
     positivity: float  # 1, 0, or 0.5 for neutral and mixed
-    categories: tuple[float, ...]  # NaN where the table has no such label
+    categories: tuple[float, ...]  # NaN where the source has no such label
 
 
 @dataclass(frozen=True)
@@ -76,7 +78,7 @@ class AffectRow(Row):
 class ImageEmotionRow(Row):
     image: Path
     shares: tuple[float, ...]
-    source: str
+    collection: str
 
 
 @dataclass(frozen=True)
@@ -101,24 +103,28 @@ def grouped(rows: Iterable[AnyRow], key: Callable[[AnyRow], Key]) -> dict[Key, l
     return groups
 
 
-def by_table(rows: Iterable[AnyRow]) -> dict[str, list[AnyRow]]:
-    return grouped(rows, lambda row: row.table)
-
-
-def written_about(rows: Iterable[CaptionRow]) -> dict[Path, str]:
-    """Each picture's captions as one text."""
-    by_image = grouped(rows, lambda row: row.image)
-    return {image: " . ".join(row.text for row in alike) for image, alike in by_image.items()}
+def by_source(rows: Iterable[AnyRow]) -> dict[str, list[AnyRow]]:
+    return grouped(rows, lambda row: row.source)
 
 
 class Data:
     """`posts/`, `emotion/` and `captions/`, as docs/training.md describes them."""
 
-    def __init__(self, folder: Path, post_tables: Sequence[str] = ()) -> None:
-        chosen = [folder / "posts" / f"{name}.csv" for name in post_tables]
-        self.posts = [
-            row for file in chosen or _tables(folder / "posts") for row in read_posts(file)
+    def __init__(
+        self, folder: Path, sources: Sequence[str] = (), distrusted: Sequence[str] = ()
+    ) -> None:
+        chosen = [folder / "posts" / f"{name}.csv" for name in sources]
+        files = [
+            file for file in chosen or _tables(folder / "posts") if file.stem not in distrusted
         ]
+        self.posts = [row for file in files for row in read_posts(file)]
+        # Only what these texts are like is learned, never their labels.
+        self.distrusted = {
+            f"({name})": [
+                r for r in in_split(read_posts(folder / "posts" / f"{name}.csv"), "train") if r.text
+            ]
+            for name in distrusted
+        }
         self.sentiment: list[SentimentRow] = []
         self.affect: list[AffectRow] = []
         self.image_emotion: list[ImageEmotionRow] = []
@@ -131,7 +137,9 @@ class Data:
             else:
                 self.image_emotion += _image_emotion(file)
         self.captions = [
-            row for file in _tables(folder / "captions") for row in _captions(file, file.parent)
+            row
+            for file in _tables(folder / "captions")
+            for row in _few_photos(_captions(file, file.parent))
         ]
         rows = chain(self.posts, self.affect, self.image_emotion, self.captions)
         images = (getattr(row, "image", None) for row in rows)
@@ -179,15 +187,23 @@ def _number(file: Path, row: Cells, column: str) -> float:
         raise InputError(f"{file}: {column} is {row[column]!r}, not a number.") from None
 
 
-def _thinned(rows: list[AnyRow], key: Callable[[AnyRow], Key], most: int) -> list[AnyRow]:
+def _thinned(
+    rows: list[AnyRow], key: Callable[[AnyRow], Key], most: dict[str, int]
+) -> list[AnyRow]:
+    """`most` is by split."""
     chance = random.Random(0)
     return [
         row
         for alike in grouped(rows, key).values()
-        for row in (
-            alike if alike[0].split == "test" else chance.sample(alike, min(most, len(alike)))
-        )
+        for limit in [most.get(alike[0].split)]
+        for row in (chance.sample(alike, min(limit, len(alike))) if limit else alike)
     ]
+
+
+def _few_photos(rows: list[CaptionRow]) -> list[CaptionRow]:
+    one_each = list({row.image: row for row in rows}.values())
+    kept = {row.image for row in _thinned(one_each, lambda row: row.split, MOST_PHOTOS)}
+    return [row for row in rows if row.image in kept]
 
 
 def read_posts(file: Path, label: Callable[[Cells], str] = itemgetter("label")) -> list[PostRow]:
@@ -195,13 +211,14 @@ def read_posts(file: Path, label: Callable[[Cells], str] = itemgetter("label")) 
     _check_values(file, rows, "label", ("real", "fake", ""))
     posts = [
         PostRow(
-            table=file.stem,
+            source=file.stem,
             split=row["split"],
             text=read(row.get("text", "")).text,
             image=image_path(file, row["image"]) if row.get("image", "").strip() else None,
             comments=tuple(comment_lines(row.get("comments"))),
             fake=row["label"] == "fake",
             group=row.get("group") or f"row {number}",
+            source_label=row.get("source_label", ""),
         )
         for number, row in enumerate(rows)
         if row["label"]
@@ -216,7 +233,7 @@ def _sentiment(file: Path) -> list[SentimentRow]:
     used = set().union(*labelled)
     sentiment = [
         SentimentRow(
-            table=file.stem,
+            source=file.stem,
             split=row["split"],
             text=read(row["text"]).text,
             positivity=(1 + bool(labels & POSITIVE) - bool(labels & NEGATIVE)) / 2,
@@ -250,7 +267,7 @@ def _image_emotion(file: Path) -> list[ImageEmotionRow]:
             row["split"],
             file.parent / row["image"],
             shares=tuple(_number(file, row, name) for name in MIKELS),
-            source=row.get("source", file.stem),
+            collection=row.get("source", file.stem),
         )
         for row in _cells(file, "image", *MIKELS)
     ]

@@ -7,14 +7,16 @@ from typing import Annotated
 import typer
 
 from seer_core.cli import loading
-from seer_core.cli.options import Checkpoint, report_left_out
+from seer_core.cli.options import Captioner, Checkpoint, report_left_out
 from seer_core.errors import InputError
+from seer_core.runtime.catalogue import BUILT_IN
 
 
 def adapt(
     posts: Annotated[Path, typer.Argument(help="A table with a label column: real or fake.")],
     output: Annotated[Path, typer.Option("--output", "-o", help="A new checkpoint folder.")],
     checkpoint: Checkpoint = None,
+    captioner: Captioner = BUILT_IN,
 ) -> None:
     """Fit the model's head to your own labelled posts."""
     from tqdm.auto import tqdm
@@ -28,7 +30,7 @@ def adapt(
     labelled = labelled_posts(Table(posts))
     check_enough([each.fake for each in labelled], range(len(labelled)))
     track = partial(tqdm, total=len(labelled), unit="post", disable=None)
-    outcome = adapt(loading.load_analyzer(checkpoint), labelled, output, track)
+    outcome = adapt(loading.load_analyzer(checkpoint).using(captioner), labelled, output, track)
     report_left_out(outcome.problems)
     print("\n".join(outcome.lines()))
     if outcome.model:

@@ -55,7 +55,9 @@ def _describe(report: Report) -> list[tuple[str, str]]:
     if report.caption is not None:
         lines.append(("Caption", f"{report.caption} [{report.caption_model}]"))
     if report.theta is not None:
-        lines.append(("Fit", f"θ = {report.theta:.2f}. {fit_words(report)} [{report.theta_model}]"))
+        lines.append(
+            ("Topic", f"θ = {report.theta:.2f}. {fit_words(report)} [{report.theta_model}]")
+        )
     tones = [f"{name} {tone(emotion.positivity)}" for name, emotion in report.emotion.by_part()]
     prior = f"emotion alone gives {percent(report.p_fake_by_tone)} fake"
     return [*lines, ("Emotion", ", ".join(tones)), ("Prior", prior)]

@@ -15,15 +15,15 @@ Captioner = Annotated[
     str,
     typer.Option(
         envvar="SEER_CAPTIONER",
-        help="Who writes the caption: built-in, blip (1 GB download), blip2 (15 GB), "
-        "or a hub id or folder.",
+        help="Who writes the caption: built-in, none (much faster on large tables), "
+        "blip (1 GB download), blip2 (15 GB), or a hub id or folder.",
     ),
 ]
 Theta = Annotated[
     str,
     typer.Option(
         envvar="SEER_THETA",
-        help="Whose θ is shown: built-in, clip (600 MB download), or an open_clip id or folder.",
+        help="Whose θ is shown: built-in, clip, or an open_clip id or folder.",
     ),
 ]
 Exact = Annotated[

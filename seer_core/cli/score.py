@@ -1,6 +1,6 @@
 """`seer score`"""
 
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -37,15 +37,21 @@ def score(
     if output.exists() and output.samefile(posts):
         raise InputError("The output would replace the table it is made from. Choose another name.")
     from seer_core.desk.cluster import on_ray
+    from seer_core.desk.recoding import recode
     from seer_core.desk.scoring import score_table
     from seer_core.desk.workspace import Workspace
-    from seer_core.pipeline.checkpoint import fingerprint, locate
+    from seer_core.evidence.signature import encoder_of
+    from seer_core.pipeline.checkpoint import fingerprint, load, locate
 
     cases = Workspace(workspace, create=False) if workspace else None
     source = checkpoint and Path(checkpoint).exists() and str(Path(checkpoint).absolute())
 
     scorer = partial(_scorer, source or checkpoint, exact, captioner, theta, base_rate, bool(cases))
-    each = partial(on_ray, ray, scorer) if ray else scorer().each
+    here = cache(scorer)
+    # With Ray, this machine loads the model only if some case needs new codes.
+    if cases and cases.keys_not_coded_by(encoder_of(load(locate(checkpoint))[0].encoders)):
+        recode(cases, here().analyzer)
+    each = partial(on_ray, ray, scorer) if ray else here().each
     settings = (
         fingerprint(locate(checkpoint)),
         table.path,

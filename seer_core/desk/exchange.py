@@ -43,6 +43,7 @@ def import_cases(analyzer: "Analyzer", table: Table, workspace: Workspace) -> Im
             return f"Row {number}: {error}"
 
     table.require("label")
+    analyzer = analyzer.without_caption()
     total, saved, problems = sum(1 for _ in table.rows()), 0, []
     results = iter(tqdm(in_order(read, enumerate(table.rows(), 1)), total=total, disable=None))
     while batch := list(islice(results, SAVED_AT_ONCE)):

@@ -128,7 +128,9 @@ class Review:
 
     def _entry(self, item: Item, decision: str) -> Entry:
         assert item.post is not None
-        return entry_for(item.post, self.analyzer.inspect(item.post), decision, item.id)
+        return entry_for(
+            item.post, self.analyzer.without_caption().inspect(item.post), decision, item.id
+        )
 
     def _store(self, key: str, entry: Entry | None) -> None:
         if entry:

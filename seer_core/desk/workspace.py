@@ -35,6 +35,9 @@ SCHEMA = (
         text TEXT NOT NULL, comments TEXT NOT NULL, image BLOB)""",
     f"PRAGMA user_version = {SCHEMA_VERSION}",
 )
+# Added on the first write. A case that is not in it was coded by an encoder that nobody recorded.
+ENCODERS = """CREATE TABLE IF NOT EXISTS encoders (
+    number INTEGER PRIMARY KEY REFERENCES codes ON DELETE CASCADE, encoder TEXT NOT NULL)"""
 FIELDS = "key, id, decision, date, text, comments, image"
 # Enough for the model, which sees 224 px a side, and for a person to know the picture.
 KEPT_PIXELS = 360 * 270
@@ -58,6 +61,7 @@ class Case(NamedTuple):
 class Entry(NamedTuple):
     case: Case
     code: bytes
+    encoder: str
 
 
 class Match(NamedTuple):
@@ -78,7 +82,12 @@ def entry_for(
     key = hashlib.sha256(json.dumps([name, text]).encode() + (picture or b"")).hexdigest()
     date = date or datetime.now(timezone.utc).isoformat(timespec="seconds")
     case = Case(key, name or key[:10], decision, date, text, comments, picture)
-    return Entry(case, signature_of(seen).code.astype("<u8").tobytes())
+    return coded(case, seen)
+
+
+def coded(case: Case, seen: "Inspection") -> Entry:
+    signature = signature_of(seen)
+    return Entry(case, signature.code.astype("<u8").tobytes(), signature.encoder)
 
 
 def _small_jpeg(image: Image.Image) -> bytes:
@@ -123,7 +132,7 @@ class Workspace:
     def save(self, entries: Iterable[Entry]) -> None:
         """On disk when this returns. A post that was decided before takes the new decision."""
         with self._writing():
-            for case, code in entries:
+            for case, code, encoder in entries:
                 self._delete("key = ?", case.key)
                 number = self._database.execute(
                     "INSERT INTO codes VALUES (NULL, ?)", [code]
@@ -131,12 +140,35 @@ class Workspace:
                 self._database.execute(
                     "INSERT INTO cases VALUES (?,?,?,?,?,?,?,?)", [number, *case]
                 )
+                self._database.execute("INSERT INTO encoders VALUES (?, ?)", [number, encoder])
+
+    def keys_not_coded_by(self, encoder: str) -> list[str]:
+        """Newest first."""
+        with self._using():
+            query = f"SELECT key FROM cases WHERE {self._encoder()} IS NOT ? ORDER BY number DESC"
+            return [key for (key,) in self._database.execute(query, [encoder])]
+
+    def replace_codes(self, entries: Iterable[Entry]) -> None:
+        """The cases stay as they are, and one that was deleted meanwhile stays deleted."""
+        number = "SELECT number FROM cases WHERE key = :key"
+        with self._writing():
+            for case, code, encoder in entries:
+                values = {"key": case.key, "code": code, "encoder": encoder}
+                for statement in (
+                    f"UPDATE codes SET code = :code WHERE number = ({number})",
+                    f"REPLACE INTO encoders SELECT number, :encoder FROM ({number})",
+                ):
+                    self._database.execute(statement, values)
+            self._index = CodeIndex()
 
     def find(self, key: str) -> Entry | None:
         with self._using():
-            query = f"SELECT {FIELDS}, code FROM cases JOIN codes USING (number) WHERE key = ?"
+            query = (
+                f"SELECT {FIELDS}, code, {self._encoder()} "
+                "FROM cases JOIN codes USING (number) WHERE key = ?"
+            )
             row = self._database.execute(query, [key]).fetchone()
-        return Entry(Case(*row[:-1]), row[-1]) if row else None
+        return Entry(Case(*row[:-2]), row[-2], row[-1] or "") if row else None
 
     def forget(self, key: str) -> None:
         with self._writing():
@@ -189,6 +221,12 @@ class Workspace:
                 numbers, np.frombuffer(b"".join(codes), "<u8").reshape(len(rows), -1)
             )
 
+    def _encoder(self) -> str:
+        """SQL for the encoder of a row of `cases`."""
+        query = "SELECT 1 FROM sqlite_master WHERE name = 'encoders'"
+        recorded = self._database.execute(query).fetchone()
+        return "(SELECT encoder FROM encoders WHERE number = cases.number)" if recorded else "NULL"
+
     def _version(self) -> int:
         return int(self._database.execute("PRAGMA user_version").fetchone()[0])
 
@@ -208,6 +246,7 @@ class Workspace:
     def _writing(self) -> Iterator[None]:
         with self._using(), self._database:
             self._database.execute("BEGIN IMMEDIATE")
+            self._database.execute(ENCODERS)
             yield
 
 

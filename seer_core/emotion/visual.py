@@ -21,19 +21,21 @@ class VisualEmotionExtractor(nn.Module):
     projection: Tensor
     landmarks: Tensor
 
-    def __init__(self, area_width: int, pooled_width: int) -> None:
+    def __init__(self, area_width: int, object_width: int, aligned_width: int | None) -> None:
         super().__init__()
-        widths = (area_width, pooled_width, LOW_LEVEL_WIDTH)
+        widths = (area_width, object_width, LOW_LEVEL_WIDTH)
         self.standardise = nn.ModuleList(Standardise(width) for width in widths)
         self.register_buffer("projection", torch.zeros(sum(widths), COMPONENTS))
         self.register_buffer("landmarks", torch.zeros(LANDMARKS, COMPONENTS))
         self.affect = nn.Linear(LANDMARKS, 2)
         self.emotions = nn.Linear(LANDMARKS, len(MIKELS))
+        # What CLIP itself takes each emotion's name to look like.
+        self.named = nn.Linear(aligned_width, len(MIKELS), bias=False) if aligned_width else None
 
     @staticmethod
     def branches(summary: ImageSummary) -> tuple[Tensor, Tensor, Tensor]:
         """Semantic, object and low-level features."""
-        return (summary.areas.float() + 1e-6).sqrt(), summary.pooled, summary.low_level.float()
+        return (summary.areas.float() + 1e-6).sqrt(), summary.objects, summary.low_level.float()
 
     def joined(self, summary: ImageSummary) -> Tensor:
         parts = zip(self.branches(summary), self.standardise, BRANCH_SHARES, strict=True)
@@ -46,7 +48,8 @@ class VisualEmotionExtractor(nn.Module):
     def nearness(self, places: Tensor) -> Tensor:
         return (places @ self.landmarks.T - 1).exp()
 
-    def forward(self, summary: ImageSummary) -> Tensor:
+    def forward(self, summary: ImageSummary, v_c: Tensor) -> Tensor:
         """Valence and arousal from 0 to 1, then the shares of the MIKELS emotions."""
         hidden = self.nearness(self.place(summary))
-        return torch.cat([self.affect(hidden).clamp(0, 1), self.emotions(hidden).softmax(-1)], -1)
+        scores = self.emotions(hidden) + (self.named(v_c) if self.named else 0)
+        return torch.cat([self.affect(hidden).clamp(0, 1), scores.softmax(-1)], -1)

@@ -6,27 +6,25 @@ import torch
 import transformers
 from PIL import Image
 
-from seer_core.runtime.hub import fetching, load_frozen
+from seer_core.runtime.catalogue import title_of
+from seer_core.runtime.hub import fetching, load_config, load_frozen
 
 MAX_CAPTION_TOKENS = 30
 
 
 class Blip:
     def __init__(self, name: str, device: torch.device) -> None:
-        self.name = name
+        self.title = title_of(name)
         with fetching(name):
-            family = transformers.AutoConfig.from_pretrained(
-                name, trust_remote_code=False
-            ).model_type
             self.processor = transformers.AutoProcessor.from_pretrained(
                 name, trust_remote_code=False
             )
         # BLIP-2 needs 15 GB of memory in fp32 and half of that in bfloat16.
-        dtype = torch.bfloat16 if family == "blip-2" else torch.float32
+        dtype = torch.bfloat16 if load_config(name).model_type == "blip-2" else torch.float32
         self.model = load_frozen(transformers.AutoModelForImageTextToText, name, dtype).to(device)
 
-    def describe(self, images: Sequence[Image.Image]) -> list[str]:
-        inputs = self.processor(images=list(images), return_tensors="pt")
+    def describe(self, pictures: Sequence[Image.Image]) -> list[str]:
+        inputs = self.processor(images=list(pictures), return_tensors="pt")
         tokens = self.model.generate(
             **inputs.to(self.model.device, self.model.dtype),
             max_new_tokens=MAX_CAPTION_TOKENS,

@@ -1,29 +1,30 @@
-"""CLIP through open_clip: w^c and v^c as published."""
+"""Any open_clip model, with its own preprocessing."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import torch
 from PIL import Image
 from torch import Tensor
 
-from seer_core.runtime.catalogue import CLIP
 from seer_core.runtime.hub import fetching, hub_locator
 
 
-class Clip:
+class OpenClip:
     def __init__(self, name: str, device: torch.device) -> None:
-        # Importing open_clip takes seconds, and the shipped checkpoint runs without it.
+        # Importing open_clip takes seconds, and a first message should not wait for it.
         import open_clip
 
         self.name, self.device = name, device
         with fetching(name):
-            locator, weights = (CLIP, "openai") if name == CLIP else (hub_locator(name), None)
-            model, self.preprocess = open_clip.create_model_from_pretrained(
-                locator, weights, device=device
-            )
+            locator = hub_locator(name)
+            model, self.preprocess = open_clip.create_model_from_pretrained(locator, device=device)
             self.tokenize = open_clip.get_tokenizer(locator)
         self.model = model.eval().requires_grad_(False)
-        self.width: int = self.embed_texts([""]).shape[-1]
+
+    @cached_property
+    def width(self) -> int:
+        return self.embed_texts([""]).shape[-1]
 
     def embed_texts(self, texts: Sequence[str]) -> Tensor:
         tokens = self.tokenize(list(texts)).to(self.device)

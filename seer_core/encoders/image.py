@@ -1,26 +1,17 @@
 """Runs every frozen image model once, for all the parts that need its output."""
 
-from collections.abc import Iterable, Sequence
-from itertools import chain
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
-import numpy as np
 import torch
 from PIL import Image
-from torch import Tensor
+from torch import Tensor, nn
 
 from seer_core.config import EncoderConfig
-from seer_core.encoders.backbones import (
-    SIDE,
-    DinoObjects,
-    SegmenterAreas,
-    SwinRegions,
-    VggObjects,
-    square,
-    to_pixels,
-)
-from seer_core.encoders.clip import Clip
+from seer_core.encoders.backbones import SegmenterAreas, SwinRegions, VggObjects
 from seer_core.encoders.low_level import low_level_features
+from seer_core.encoders.pixels import SIDE, square, to_pixels
+from seer_core.encoders.protocols import Viewer
 from seer_core.runtime.device import Precision
 from seer_core.runtime.graphs import Graph
 from seer_core.runtime.threads import BESIDE
@@ -28,17 +19,18 @@ from seer_core.runtime.threads import BESIDE
 
 class ImageFeatures(NamedTuple):
     regions: Tensor  # (49, Swin's width)
-    objects: Tensor  # (49, the object backbone's width)
     low_level: Tensor
+    clip: Tensor | None = None  # the class token
+    clip_states: Tensor | None = None  # (layers, tokens, width); only explanations read them
+    objects: Tensor | None = None  # (49, the object backbone's width)
     segments: Tensor | None = None
-    clip: Tensor | None = None
 
 
 class ImageSummary(NamedTuple):
     """The picture as a whole. Any leading dimensions are a batch."""
 
-    pooled: Tensor  # both backbones, averaged over the grid
-    classes: Tensor  # ImageNet probabilities
+    pooled: Tensor  # every backbone's features
+    objects: Tensor  # those that the object branch of image emotion reads
     areas: Tensor  # the share of the picture in each class
     low_level: Tensor
 
@@ -47,49 +39,69 @@ class ImageSummary(NamedTuple):
         return ImageSummary(*(torch.stack(field) for field in zip(*summaries, strict=True)))
 
 
+class Backbone:
+    """A module that takes ImageNet's pixels, as the `Viewer` of one field."""
+
+    def __init__(self, field: str, module: nn.Module, device: torch.device) -> None:
+        self.field, self.module, self.device = field, module, device
+        self._fast: Graph | None = None
+
+    def accelerate(self, threads: int) -> None:
+        self._fast = Graph(self.module, (torch.zeros(1, 3, SIDE, SIDE),), threads)
+
+    def __call__(self, picture: Image.Image, precision: Precision) -> dict[str, Tensor]:
+        pixels = to_pixels([square(picture)]).to(self.device)
+        found = self._fast(pixels)[0] if self._fast and precision == "fast" else self.module(pixels)
+        return {self.field: found[0].cpu()}
+
+
+def view_low_level(picture: Image.Image, precision: Precision) -> dict[str, Tensor]:
+    return {"low_level": torch.from_numpy(low_level_features(square(picture)))}
+
+
 class ImageEncoder:
-    def __init__(self, config: EncoderConfig, clip: Clip | None, device: torch.device) -> None:
-        self.device, self.clip = device, clip
+    def __init__(self, config: EncoderConfig, device: torch.device) -> None:
+        self.device = device
         self.swin = SwinRegions(config.regions)
         self.swin.backbone.to(device)
-        family = DinoObjects if config.object_family == "dinov2" else VggObjects
-        self.objects = family(config.objects).to(device)
-        self.segmenter = SegmenterAreas(config.segmenter).to(device) if config.segmenter else None
-        self.graphs: list[Graph] = []
-        self.pooled_width = self.swin.width + self.objects.width
-        self.area_width = self.segmenter.width if self.segmenter else len(self.swin.class_names)
+        self.backbones = [Backbone("regions", self.swin, device)]
+        self.viewers: dict[str, Viewer] = {"regions": self.backbones[0]}
+        self.object_width, self.area_width = 0, len(self.swin.class_names)
+        if config.objects:
+            objects = self._open_objects(config.objects).to(device)
+            self.backbones.append(Backbone("objects", objects, device))
+            self.viewers["objects"], self.object_width = self.backbones[-1], objects.width
+        if config.segmenter:
+            segmenter = SegmenterAreas(config.segmenter).to(device)
+            self.viewers["segments"] = Backbone("segments", segmenter, device)
+            self.area_width = segmenter.width
+        self.viewers["low_level"] = view_low_level
 
-    def accelerate(self) -> None:
-        """The two backbones run side by side, each on half of the cores."""
-        example, threads = (torch.zeros(1, 3, SIDE, SIDE),), max(1, torch.get_num_threads() // 2)
-        self.graphs = [Graph(module, example, threads) for module in (self.swin, self.objects)]
+    def _open_objects(self, name: str) -> Any:
+        return VggObjects(name)
 
-    def encode(self, images: Sequence[Image.Image], precision: Precision) -> list[ImageFeatures]:
-        squares = [square(image) for image in images]
-        pixels = to_pixels(squares).to(self.device)
-        absent = [None] * len(images)
-        grids: Iterable[Iterable[Tensor]]
-        if self.graphs and precision == "fast":
-            running = [BESIDE.map(graph, pixels.split(1)) for graph in self.graphs]
-            grids = (chain.from_iterable(each) for each in running)
-        else:
-            grids = (module(pixels).cpu() for module in (self.swin, self.objects))
-        low_level = torch.from_numpy(np.stack([low_level_features(image) for image in squares]))
-        columns = (
-            *grids,
-            low_level,
-            self.segmenter(pixels).cpu() if self.segmenter else absent,
-            self.clip.embed_images(images) if self.clip else absent,
-        )
-        return [ImageFeatures(*row) for row in zip(*columns, strict=True)]
+    def add_clip(self, viewer: Viewer, width: int) -> None:
+        self.viewers = {"clip": viewer, **self.viewers}
+        self.object_width += width
+
+    @property
+    def pooled_width(self) -> int:
+        return self.object_width + self.swin.width
+
+    def encode(self, picture: Image.Image, precision: Precision) -> ImageFeatures:
+        """Graphs run side by side, each on half of the cores. Torch takes them all by itself."""
+        each = BESIDE.map if precision == "fast" else map
+        seen = each(lambda viewer: viewer(picture, precision), self.viewers.values())
+        return ImageFeatures(**{name: value for fields in seen for name, value in fields.items()})
 
     def summarise(self, features: ImageFeatures) -> ImageSummary:
-        regions = features.regions.float()
-        return ImageSummary(
-            pooled=torch.cat([regions.mean(-2), features.objects.float().mean(-2)], -1),
-            classes=self.swin.class_probabilities(regions),
-            areas=self.swin.class_areas(regions)
-            if features.segments is None
-            else features.segments,
-            low_level=features.low_level,
-        )
+        regions, segments = features.regions.float(), features.segments
+        areas = self.swin.class_areas(regions) if segments is None else segments.float()
+        return ImageSummary(*self._pool(features), areas, features.low_level.float())
+
+    def _pool(self, features: ImageFeatures) -> tuple[Tensor, Tensor]:
+        assert features.clip is not None
+        objects = features.clip.float()
+        if features.objects is not None:
+            objects = torch.cat([objects, features.objects.float().mean(-2)], -1)
+        return torch.cat([objects, features.regions.float().mean(-2)], -1), objects

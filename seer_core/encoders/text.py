@@ -36,11 +36,11 @@ class Layers(nn.Module):
     def accelerate(self) -> None:
         if self.layers:
             example = torch.zeros(2, 5, self.width), torch.ones(2, 5)
-            self.fast = Graph(self, example, torch.get_num_threads(), ragged=True)
+            self.fast = Graph(self, example, torch.get_num_threads(), varying=[(0, 1)] * 2)
 
     def forward(self, states: Tensor, mask: Tensor, precision: Precision = "exact") -> Tensor:
         if self.fast and precision == "fast":
-            return self.fast(states, mask)
+            return self.fast(states, mask)[0]
         bias = attention_bias(mask)
         for layer in self.layers:
             states = layer(states, bias)
@@ -79,7 +79,7 @@ class TextEncoder(nn.Module):
     def tokenize(self, text: str) -> Pieces:
         # A run of unknown characters is one token however long, so characters have a limit too.
         text = text[: CHARACTERS_PER_TOKEN * self.max_tokens]
-        # Some tables are lower-cased upstream, so case would give away the table, not the truth.
+        # Some sources are lower-cased upstream, so case would give away the source, not the truth.
         encoding = self.tokenizer.encode(lower_case(text))
         full = len(encoding.ids) == self.max_tokens
         read = encoding.offsets[-2][1] if full else len(text)

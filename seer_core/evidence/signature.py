@@ -1,6 +1,7 @@
 """Short codes that find likely copies of a post. `likeness.py` then checks them."""
 
 import hashlib
+import json
 from typing import TYPE_CHECKING, NamedTuple
 
 import imagehash
@@ -8,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageOps
 
+from seer_core.config import EncoderConfig
 from seer_core.evidence.likeness import comparable, grey_square, is_blank
 
 if TYPE_CHECKING:
@@ -27,19 +29,25 @@ class Signature(NamedTuple):
     mirrored_hash: int
     text: str  # as `comparable` gives it
     square: Image.Image | None  # None without an image, and for a blank one
+    encoder: str  # as `encoder_of` names it
+
+
+def encoder_of(config: EncoderConfig) -> str:
+    """Codes compare only if this is the same. The number goes up when their making changes."""
+    return json.dumps([1, config.text, config.max_tokens, config.regions, config.objects])
 
 
 def signature_of(inspection: "Inspection") -> Signature:
     code, mirrored, text, square = np.zeros(CODE_WORDS, np.uint64), 0, "", None
     if inspection.image and not is_blank(grey := grey_square(inspection.image.image)):
         square, mirrored = grey, _perceptual_hash(ImageOps.mirror(grey))
-        # The pooled features end with DINOv2's class token, which is the best at finding copies.
+        # The pooled features end with Swin's, or under formats 1 and 2 with the object backbone's.
         code[IMAGE_BITS] = _signs(inspection.image.part.summary.pooled)
         code[IMAGE_HASH] = _perceptual_hash(grey)
     if inspection.text and (text := comparable(inspection.text.original)):
         code[TEXT_BITS] = _signs(inspection.text.part.features.tokens.mean())
         code[TEXT_HASH] = np.frombuffer(hashlib.sha256(text.encode()).digest()[:8], "<u8")
-    return Signature(code, mirrored, text, square)
+    return Signature(code, mirrored, text, square, encoder_of(inspection.encoders))
 
 
 def _signs(embedding: "Tensor") -> Code:

@@ -9,8 +9,8 @@ import torch
 from PIL import Image
 from torch import Tensor
 
-from seer_core.encoders.backbones import SIDE
 from seer_core.encoders.image import ImageFeatures
+from seer_core.encoders.pixels import SIDE
 from seer_core.network.batch import Batch
 from seer_core.pipeline.inspection import Inspection
 from seer_core.pipeline.model import Model
@@ -28,9 +28,8 @@ class Explainer:
     def grey(self) -> ImageFeatures:
         """The baseline for image cells."""
         with torch.no_grad():
-            return self.model.encoders.image.encode(
-                [Image.new("RGB", (SIDE, SIDE), "grey")], self.precision
-            )[0]
+            grey = Image.new("RGB", (SIDE, SIDE), "grey")
+            return self.model.encoders.image.encode(grey, self.precision)
 
     def explain(self, inspection: Inspection) -> Explanation:
         # Captum takes a second to import, which a verdict should not wait for.
@@ -55,4 +54,5 @@ class Explainer:
             baseline_logit=sources.baseline,
             gap=sources.logit - sources.baseline - sum(sources.scores.values()),
             method=METHOD,
+            mismatch=float(model.push(batch)),
         )

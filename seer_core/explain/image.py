@@ -1,6 +1,7 @@
-"""Integrated Gradients on the 7x7 grid, from a grey picture's features to this picture's.
+"""Integrated Gradients on a weight for each cell of the 7x7 grid.
 
-The path runs through the regions, θ and the image's emotion. The caption is held as it is.
+The path runs through CLIP, and so θ, and through the regions and the image's emotion. The caption
+is held as it is.
 """
 
 from collections.abc import Callable
@@ -9,8 +10,9 @@ import torch
 from captum.attr import IntegratedGradients
 from torch import Tensor
 
-from seer_core.encoders.backbones import GRID
 from seer_core.encoders.image import ImageFeatures
+from seer_core.encoders.pixels import GRID
+from seer_core.explain.clip_cells import fading_cells
 from seer_core.network.batch import Batch
 from seer_core.pipeline.assembly import ImagePart, image_evidence
 from seer_core.pipeline.model import Model
@@ -25,19 +27,18 @@ def attribute_cells(
     features: ImageFeatures,
     grey: ImageFeatures,
 ) -> list[list[float]]:
+    entering = features.clip_states
+    clip = None if entering is None else fading_cells(model.encoders.clip_image, entering)
+
     def with_weights(weights: Tensor) -> Tensor:
-        count = len(weights)
-        whole = ImageFeatures._make(x if x is None else x.expand(count, *x.shape) for x in features)
-        evidence = image_evidence(
-            model,
-            ImagePart.of(
-                whole._replace(
-                    regions=grey.regions.lerp(features.regions, weights[..., None]),
-                    objects=grey.objects.lerp(features.objects, weights[..., None]),
-                ),
-                model,
-            ),
-        )
+        count, shares = len(weights), weights[..., None]
+        faded = ImageFeatures._make(x if x is None else x.expand(count, *x.shape) for x in features)
+        faded = faded._replace(regions=grey.regions.lerp(features.regions, shares))
+        if grey.objects is not None and features.objects is not None:
+            faded = faded._replace(objects=grey.objects.lerp(features.objects, shares))
+        if clip:
+            faded = faded._replace(clip=clip(weights))
+        evidence = image_evidence(model, ImagePart.of(faded, model))
         changed = batch.repeated(count)._replace(
             regions=evidence.regions,
             image_aligned=evidence.aligned,

@@ -10,6 +10,7 @@ import torch
 from captum.attr import IntegratedGradients
 from torch import Tensor
 
+from seer_core.encoders.clip_text import ClipText
 from seer_core.encoders.text import TextEncoder
 from seer_core.inputs.post import without_words
 from seer_core.network.batch import Batch, Tokens
@@ -44,6 +45,13 @@ def fading(encoder: TextEncoder, words: Words) -> Callable[[Tensor], Tokens]:
     return encode
 
 
+def fading_clip(tower: ClipText, words: Words) -> Callable[[Tensor], Tensor]:
+    """The same for CLIP's text embedding, and so for θ."""
+    pieces = tower.tokenize(words.text)
+    ownership = token_ownership(pieces.offsets, words.spans)
+    return lambda weights: tower(pieces.ids.expand(len(weights), -1), 1 - (1 - weights) @ ownership)
+
+
 def wording_without_each(model: Model, words: Words) -> Tensor:
     """Deleting a word also makes new n-grams and rescales the rest, which fading would miss."""
     shorter = (without_words(words.text, [span]) for span in words.spans)
@@ -56,10 +64,13 @@ def attribute_words(model: Model, batch: Batch, text: ReadText) -> list[WordScor
     encoders = model.encoders
     encode = fading(encoders.text, words)
     chinese = fading(encoders.chinese, words) if encoders.chinese and features.chinese else None
+    clip = fading_clip(encoders.clip_text, words) if features.legible else None
 
     def with_weights(weights: Tensor) -> Tensor:
         tokens = encode(weights)
         faded = features._replace(tokens=tokens, chinese=chinese and chinese(weights))
+        if clip:
+            faded = faded._replace(clip=clip(weights))
         evidence = text_evidence(model, TextPart(words, faded), weights)
         changed = batch.repeated(len(weights))._replace(
             text=tokens.lower,

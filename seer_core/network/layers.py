@@ -24,6 +24,10 @@ def attention_bias(mask: Tensor) -> Tensor:
     return torch.where(mask > 0, mask.clamp(min=1e-9).log(), -1e4)[:, None, None, :]
 
 
+def unit(vectors: Tensor) -> Tensor:
+    return nn.functional.normalize(vectors.float(), dim=-1)
+
+
 def mlp(inputs: int, outputs: int, dropout: float) -> nn.Sequential:
     return nn.Sequential(
         nn.Linear(inputs, outputs), nn.GELU(), nn.Dropout(dropout), nn.Linear(outputs, outputs)

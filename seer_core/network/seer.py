@@ -61,6 +61,11 @@ class Seer(nn.Module):
         self.merge_dual_emotion = mlp(self.dual_emotion.width, width, dropout)
         self.classify = nn.Sequential(nn.Dropout(dropout), nn.Linear(5 * width, 1))
 
+    def aligned(self, batch: Batch) -> tuple[Tensor, Tensor]:
+        """w^c and v^c. A text is aligned only with a picture, so alone it needs no CLIP."""
+        has_text, has_image = batch.present[:, :2].split(1, -1)
+        return batch.text_aligned * has_text * has_image, batch.image_aligned * has_image
+
     def picture_tone_input(self, batch: Batch) -> Stream:
         return Stream(batch.caption, batch.caption_mask)
 
@@ -69,7 +74,7 @@ class Seer(nn.Module):
         text = self.embed_text(batch.text, batch.text_mask * has_text)
         image = self.embed_image(batch.regions, has_image.expand(batch.regions.shape[:2]))
         caption = self.embed_caption(batch.caption, batch.caption_mask * has_caption)
-        w_c, v_c = batch.text_aligned * has_text, batch.image_aligned * has_image
+        w_c, v_c = self.aligned(batch)
 
         # The experts read frozen states: layers tuned on real and fake would blur tone.
         text_tone = self.text_experts(Stream(batch.frozen_text, batch.text_mask))

@@ -97,7 +97,8 @@ def image_evidence(model: Model, part: ImagePart) -> ImageEvidence:
     features, summary = part
     probe, pooled = model.picture_probe, summary.pooled
     picture = probe(pooled) if probe else torch.zeros(pooled.shape[:-1])
-    aligned, emotion = model.embed_image(features, summary), model.visual_emotion(summary)
+    aligned = model.embed_image(features, summary)
+    emotion = model.visual_emotion(summary, aligned)
     return ImageEvidence(features.regions, aligned, emotion, picture)
 
 

@@ -12,13 +12,16 @@ from huggingface_hub.errors import HFValidationError, RepositoryNotFoundError
 from pydantic import ValidationError
 from torch import Tensor
 
+from seer_core import legacy
 from seer_core.config import ModelConfig, first_problem
+from seer_core.encoders.frozen import FrozenEncoders
 from seer_core.errors import CheckpointError, InputError
+from seer_core.pipeline.model import Model
 from seer_core.runtime.files import replacing
 from seer_core.runtime.hub import fetching
 
-FORMAT_VERSION = 2
-CONFIG, WEIGHTS, METRICS = "config.json", "model.safetensors", "metrics.json"
+CONFIG, WEIGHTS = "config.json", "model.safetensors"
+METRICS, STUDIES = "metrics.json", "studies.json"
 
 _PACKAGE = Path(__file__).parents[1]
 # A wheel holds the checkpoints inside the package; a clone holds them beside it.
@@ -41,6 +44,24 @@ def locate(source: str | os.PathLike[str] | None) -> Path:
     raise CheckpointError(f"{source} is neither a folder nor a model on the Hugging Face hub.")
 
 
+def load_model(folder: Path) -> Model:
+    config, state = load(folder)
+    model = (
+        legacy.LegacyModel(config, legacy.LegacyEncoders(config.encoders))
+        if isinstance(config, legacy.LegacyConfig)
+        else Model(config, FrozenEncoders(config.encoders))
+    )
+    try:
+        model.load_state_dict(state)
+    except RuntimeError as error:
+        raise CheckpointError(
+            f"The weights in {folder} do not fit the network and encoders that its {CONFIG} names."
+        ) from error
+    if [*map(len, config.fitted.blend)] != [len(model.OPINIONS)] * (len(config.trained_on) + 1):
+        raise CheckpointError(f"{folder / CONFIG} is damaged at fitted.blend.")
+    return model.requires_grad_(False)
+
+
 def load(folder: Path) -> tuple[ModelConfig, dict[str, Tensor]]:
     for name in (CONFIG, WEIGHTS):
         if not (folder / name).is_file():
@@ -51,10 +72,10 @@ def load(folder: Path) -> tuple[ModelConfig, dict[str, Tensor]]:
         raise CheckpointError(f"{folder / CONFIG} is damaged: {error}.") from error
     if not isinstance(stored, dict) or "seer_format" not in stored:
         raise CheckpointError(f"{folder} holds some other model, not a SEER checkpoint.")
-    if (version := stored.pop("seer_format")) not in (1, FORMAT_VERSION):
+    if (version := stored.pop("seer_format")) not in range(1, Model.FORMAT + 1):
         raise CheckpointError(
             f"{folder} has checkpoint format {version}, and this release reads formats "
-            f"up to {FORMAT_VERSION}. Upgrade SEER."
+            f"up to {Model.FORMAT}. Upgrade SEER."
         )
     weights = (folder / WEIGHTS).read_bytes()
     if stored.pop("weights_sha256", None) != hashlib.sha256(weights).hexdigest():
@@ -62,21 +83,16 @@ def load(folder: Path) -> tuple[ModelConfig, dict[str, Tensor]]:
             f"{folder / WEIGHTS} is damaged or belongs to another checkpoint. Copy it again."
         )
     try:
-        config = ModelConfig.model_validate(_from_format_1(stored) if version == 1 else stored)
+        config = (
+            ModelConfig.model_validate(stored)
+            if version == Model.FORMAT
+            else legacy.read_config(stored, version)
+        )
     except ValidationError as error:
         raise CheckpointError(f"{folder / CONFIG} is damaged at {first_problem(error)}.") from error
     except (KeyError, TypeError, ValueError) as error:
         raise CheckpointError(f"{folder / CONFIG} is damaged at fitted.blend.") from error
     return config, safetensors.torch.load(weights)
-
-
-def _from_format_1(stored: dict[str, Any]) -> dict[str, Any]:
-    """It had one blend for all tables and no probes, and read identity words as written."""
-    with_text, without_text, wording, comments = stored["fitted"]["blend"]
-    blend = [(with_text, wording, comments, 0, 0, 0)] * len(stored["trained_on"])
-    blend.append((without_text, 0, comments, 0, 0, 0))
-    fitted = stored["fitted"] | {"blend": blend}
-    return stored | {"fitted": fitted, "neutral_identity": False, "picture_probe": False}
 
 
 def fingerprint(folder: Path) -> str:
@@ -87,12 +103,21 @@ def fingerprint(folder: Path) -> str:
 
 def load_metrics(folder: Path) -> dict[str, Any]:
     """Empty unless the folder's metrics file was measured on this very checkpoint."""
+    metrics = _figures(folder / METRICS)
+    return metrics if metrics.get("checkpoint") == fingerprint(folder) else {}
+
+
+def load_studies(folder: Path) -> dict[str, Any]:
+    """The papers' experiments train networks of their own, so they outlive a checkpoint."""
+    return _figures(folder / STUDIES)
+
+
+def _figures(file: Path) -> dict[str, Any]:
     try:
-        metrics = json.loads((folder / METRICS).read_bytes())
+        figures = json.loads(file.read_bytes())
     except (OSError, ValueError):
         return {}
-    measured_on = isinstance(metrics, dict) and metrics.get("checkpoint")
-    return metrics if measured_on == fingerprint(folder) else {}
+    return figures if isinstance(figures, dict) else {}
 
 
 def make_folder(folder: Path) -> None:
@@ -102,9 +127,10 @@ def make_folder(folder: Path) -> None:
         raise InputError(f"Cannot write to {folder}: {error.strerror}.") from error
 
 
-def save(folder: Path, config: ModelConfig, state: dict[str, Tensor]) -> None:
+def save(folder: Path, model: Model) -> None:
+    config, state = model.config, model.state_dict()
     weights = safetensors.torch.save({k: v.cpu().half().contiguous() for k, v in state.items()})
-    stored = {"seer_format": FORMAT_VERSION, "weights_sha256": hashlib.sha256(weights).hexdigest()}
+    stored = {"seer_format": model.FORMAT, "weights_sha256": hashlib.sha256(weights).hexdigest()}
     text = json.dumps(stored | config.model_dump(), indent=1, ensure_ascii=False) + "\n"
     make_folder(folder)
     # Both files are whole before either replaces an earlier checkpoint's.

@@ -1,8 +1,8 @@
 """How much a text resembles posts on which a checkpoint has proved reliable.
 
-Distance alone fails: one wide table makes almost any English look near. So a classifier first
-says which table the text is written like, and distance is then judged by that table's standard.
-Each table counts for as much as its validation posts bear out.
+Distance alone fails: one wide source makes almost any English look near. So a classifier first
+says which source the text is written like, and distance is then judged by that source's standard.
+Each source counts for as much as its validation posts bear out.
 """
 
 from collections.abc import Sequence
@@ -15,7 +15,7 @@ from torch.nn import functional
 from seer_core.network.batch import Tokens
 from seer_core.network.layers import Standardise, Stream
 
-# Percentiles of a table's own held-out distances.
+# Percentiles of a source's own held-out distances.
 TYPICAL, ALIEN = 0.85, 0.995
 # The typicality at which trust starts, and at which it is whole.
 NO_TRUST, FULL_TRUST = 0.3, 0.85
@@ -39,8 +39,8 @@ def typicality(within: Tensor) -> Tensor:
 class Resemblance(NamedTuple):
     """Any leading dimensions are a batch."""
 
-    shares: Tensor  # (tables,): which table the text is written like; all 0 without text
-    typicality: Tensor  # 1 for a text that is typical of those tables, 0 for an alien one
+    shares: Tensor  # (sources,): which source the text is written like; all 0 without text
+    typicality: Tensor  # 1 for a text that is typical of those sources, 0 for an alien one
     substance: Tensor  # 1 for a text long enough to state a claim
 
     @staticmethod
@@ -69,33 +69,33 @@ class Familiarity(nn.Module):
     alien: Tensor
     reliability: Tensor
 
-    def __init__(self, text_width: int, tables: int) -> None:
+    def __init__(self, text_width: int, sources: int) -> None:
         super().__init__()
         self.standardise = Standardise(2 * text_width + 1)
-        self.which_table = nn.Linear(2 * text_width + 1, tables)
-        self.register_buffer("centres", torch.zeros(tables, text_width))
-        self.register_buffer("whitening", torch.zeros(tables, text_width, text_width))
-        self.register_buffer("typical", torch.zeros(tables))
-        self.register_buffer("alien", torch.ones(tables))
-        self.register_buffer("reliability", torch.zeros(tables))
+        self.which_table = nn.Linear(2 * text_width + 1, sources)
+        self.register_buffer("centres", torch.zeros(sources, text_width))
+        self.register_buffer("whitening", torch.zeros(sources, text_width, text_width))
+        self.register_buffer("typical", torch.zeros(sources))
+        self.register_buffer("alien", torch.ones(sources))
+        self.register_buffer("reliability", torch.zeros(sources))
 
     def distances(self, topic: Tensor) -> Tensor:
-        """Mahalanobis distance to each table."""
+        """Mahalanobis distance to each source."""
         offsets = topic[..., None, :] - self.centres
         return torch.einsum("...ti,tio->...to", offsets, self.whitening).norm(dim=-1)
 
     def within(self, distances: Tensor) -> Tensor:
-        """1 at a distance that is typical of a table's own texts, and 0 at an alien one."""
+        """1 at a distance that is typical of a source's own texts, and 0 at an alien one."""
         return ((self.alien - distances) / (self.alien - self.typical).clamp(min=1e-3)).clamp(0, 1)
 
-    def learn_topics(self, table: int, topics: Tensor) -> None:
+    def learn_topics(self, source: int, topics: Tensor) -> None:
         variances, axes = torch.linalg.eigh(topics.T.cov())
-        self.centres[table] = topics.mean(0)
-        self.whitening[table] = axes / (variances + 0.05 * variances.mean() + 1e-8).sqrt()
+        self.centres[source] = topics.mean(0)
+        self.whitening[source] = axes / (variances + 0.05 * variances.mean() + 1e-8).sqrt()
 
-    def learn_reach(self, table: int, held_out_distances: Tensor) -> None:
-        self.typical[table] = held_out_distances.quantile(TYPICAL)
-        self.alien[table] = held_out_distances.quantile(ALIEN)
+    def learn_reach(self, source: int, held_out_distances: Tensor) -> None:
+        self.typical[source] = held_out_distances.quantile(TYPICAL)
+        self.alien[source] = held_out_distances.quantile(ALIEN)
 
     def forward(self, tokens: Tokens) -> Resemblance:
         style, topic = style_and_topic(tokens)

@@ -7,7 +7,8 @@ from typing import NamedTuple
 import torch
 from PIL import Image
 
-from seer_core.encoders.blip import Blip
+from seer_core.config import EncoderConfig
+from seer_core.encoders.protocols import Captioner
 from seer_core.errors import InputError
 from seer_core.inputs.picture import ImageSource, content_key, load_picture
 from seer_core.inputs.post import Post
@@ -26,7 +27,8 @@ from seer_core.runtime.threads import BESIDE
 
 # An explanation, or an edit, follows a report on the same image, text or comments.
 REMEMBERED = 16
-CAPTIONS_REMEMBERED = 512
+# A caption takes seconds, so a whole queue's are kept. Each holds about 50 kB.
+CAPTIONS_REMEMBERED = 5000
 UNFAMILIAR = 0.4
 
 
@@ -42,8 +44,6 @@ class ReadText(NamedTuple):
 class SeenImage(NamedTuple):
     image: Image.Image
     part: ImagePart
-    caption: str
-    caption_tokens: Tokens
     notices: list[str]
 
 
@@ -54,8 +54,10 @@ class ReadComments(NamedTuple):
 
 @dataclass(frozen=True)
 class Inspection:
+    encoders: EncoderConfig
     text: ReadText | None
     image: SeenImage | None
+    caption: str | None
     parts: Parts
     evidence: Evidence
     batch: Batch  # of this one post, already through the tuned layers
@@ -64,25 +66,35 @@ class Inspection:
 
 
 class Inspector:
-    def __init__(self, model: Model, precision: Precision) -> None:
-        self.model, self.precision = model, precision
+    def __init__(self, model: Model) -> None:
+        self.model = model
         self._texts = LruCache[ReadText | None](REMEMBERED)
         self._images = LruCache[SeenImage](REMEMBERED)
         self._threads = LruCache[ReadComments | None](REMEMBERED)
-        self._captions = LruCache[Tokens](CAPTIONS_REMEMBERED)
+        self._captions = LruCache[tuple[str, Tokens]](CAPTIONS_REMEMBERED)
+
+    def has_caption(self, source: ImageSource, captioner: Captioner) -> bool:
+        return self._captions.has((captioner, content_key(source)))
 
     @torch.no_grad()
-    def inspect(self, post: Post, blip: Blip | None) -> Inspection:
+    def inspect(self, post: Post, captioner: Captioner | None, precision: Precision) -> Inspection:
         def read() -> tuple[ReadText | None, ReadComments | None]:
-            written, given = post.text or "", tuple(post.comments or ())
+            text = post.text or "", post.image is not None, precision
+            thread = tuple(post.comments or ()), precision
             return (
-                self._texts.get(written, lambda: self._read(written)),
-                self._threads.get(given, lambda: self._read_comments(given)),
+                self._texts.get(text, lambda: self._read(*text)),
+                self._threads.get(thread, lambda: self._read_comments(*thread)),
             )
 
-        reading, image = BESIDE.submit(read), None
+        reading, image, caption, caption_tokens = BESIDE.submit(read), None, None, None
         if (source := post.image) is not None:
-            image = self._images.get((blip, content_key(source)), lambda: self._see(source, blip))
+            key = content_key(source)
+            image = seen = self._images.get((key, precision), lambda: self._see(source, precision))
+            if captioner:
+                # One caption serves both precisions, so a rerun in fp32 cannot reword it.
+                caption, caption_tokens = self._captions.get(
+                    (captioner, key), lambda: self._caption(seen.image, captioner, precision)
+                )
         text, comments = reading.result()
         if text is None and image is None:
             skipped = " Links and @handles are not read." if (post.text or "").strip() else ""
@@ -91,14 +103,16 @@ class Inspector:
         parts = Parts(
             text=text.part if text else None,
             image=image.part if image else None,
-            caption=image.caption_tokens if image else None,
+            caption=caption_tokens,
             thread=comments.part if comments else None,
         )
         evidence = assemble(self.model, parts)
         batch = self.model.collate([evidence])
         return Inspection(
+            self.model.config.encoders,
             text,
             image,
+            caption,
             parts,
             evidence,
             batch._replace(text=text.tuned) if text else batch,
@@ -106,7 +120,7 @@ class Inspector:
             [notice for part in (text, image, comments) if part for notice in part.notices],
         )
 
-    def _read(self, original: str) -> ReadText | None:
+    def _read(self, original: str, pictured: bool, precision: Precision) -> ReadText | None:
         model, notices = self.model, []
         reading = model.read(original)
         if not reading.text:
@@ -115,7 +129,7 @@ class Inspector:
         if len(text) < len(reading.text):
             _, end = reading.original_span(0, len(text))
             notices.append(f"Only the first {end:,} of {len(original):,} characters were read.")
-        features = model.encoders.encode_post(text, self.precision)
+        features = model.encoders.encode_post(text, pictured, precision)
         tokens, reliability = features.tokens, model.familiarity.reliability
         resemblance = model.familiarity(tokens)
         if resemblance.trust(reliability) < UNFAMILIAR:
@@ -123,16 +137,16 @@ class Inspector:
                 f"This text {resemblance.doubt(reliability)}, so its probability was pulled "
                 "toward the base rate."
             )
-        tuned = model.tuned_layers(tokens.lower[None], tokens.mask[None], self.precision)
+        tuned = model.tuned_layers(tokens.lower[None], tokens.mask[None], precision)
         part = TextPart(Words.of(text, model), features)
         return ReadText(original, reading, part, tuned, resemblance, notices)
 
-    def _read_comments(self, given: Sequence[str]) -> ReadComments | None:
+    def _read_comments(self, given: Sequence[str], precision: Precision) -> ReadComments | None:
         comments = self.model.readable_comments(given)
         if not comments:
             return None
         sentences = [
-            tokens.mean() for tokens in self.model.encoders.text.encode(comments, self.precision)
+            tokens.mean() for tokens in self.model.encoders.text.encode(comments, precision)
         ]
         sampled = (
             f"{len(comments)} of the {len(given):,} comments were read, spread over the thread."
@@ -142,18 +156,16 @@ class Inspector:
             [sampled] if len(given) > COMMENTS_READ else [],
         )
 
-    def _see(self, source: ImageSource, blip: Blip | None) -> SeenImage:
-        model, encoders = self.model, self.model.encoders
+    def _see(self, source: ImageSource, precision: Precision) -> SeenImage:
         image, animated = load_picture(source)
-        (features,) = encoders.image.encode([image], self.precision)
-        part = ImagePart.of(features, model)
-        if blip:
-            (caption,) = blip.describe([image])
-        else:
-            assert model.captioner is not None
-            caption = model.captioner.describe(part.summary, model.fitted.caption_threshold)
-        tokens = self._captions.get(
-            caption, lambda: encoders.text.encode([model.readable(caption)], self.precision)[0]
-        )
+        part = ImagePart.of(self.model.encoders.image.encode(image, precision), self.model)
         notices = ["The image is animated; only its first frame was used."] if animated else []
-        return SeenImage(image, part, caption, tokens, notices)
+        return SeenImage(image, part, notices)
+
+    def _caption(
+        self, image: Image.Image, captioner: Captioner, precision: Precision
+    ) -> tuple[str, Tokens]:
+        (caption,) = captioner.describe([image])
+        return caption, self.model.encoders.text.encode([self.model.readable(caption)], precision)[
+            0
+        ]

@@ -1,8 +1,7 @@
 """Every trained part, and how evidence becomes a probability."""
 
 from collections.abc import Sequence
-from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import torch
 from torch import Tensor, nn
@@ -13,11 +12,10 @@ from seer_core.emotion.text import (
     TextEmotionClassifier,
 )
 from seer_core.emotion.visual import VISUAL_EMOTION_WIDTH, VisualEmotionExtractor
-from seer_core.encoders.aligner import Aligner
-from seer_core.encoders.captioner import GroundedCaptioner
 from seer_core.encoders.frozen import FrozenEncoders, TextFeatures
 from seer_core.encoders.image import ImageFeatures, ImageSummary
-from seer_core.errors import CheckpointError
+from seer_core.encoders.optional import open_captioner
+from seer_core.encoders.protocols import Captioner
 from seer_core.inputs.identity import neutralise
 from seer_core.inputs.text import CleanText, read
 from seer_core.network.batch import (
@@ -27,66 +25,71 @@ from seer_core.network.batch import (
     collate,
 )
 from seer_core.network.seer import Output, Seer
-from seer_core.pipeline import checkpoint
-from seer_core.pipeline.blend import blended_logit, opinions
+from seer_core.pipeline.blend import blended_logit
+from seer_core.pipeline.bridge import Bridge
 from seer_core.pipeline.familiarity import Familiarity, Resemblance
+from seer_core.pipeline.mismatch import Mismatch, Pairing
 from seer_core.pipeline.ngrams import Wording
-from seer_core.pipeline.probe import Probe
+from seer_core.pipeline.probe import THETA_COPIES, Probe, pair_summary
+from seer_core.runtime.catalogue import title_of
 
 # The training threads are this long; the maximum of eq. 13 would drift upward over more.
 COMMENTS_READ = 15
 
 
 class Model(nn.Module):
+    FORMAT: ClassVar[int] = 3
+    OPINIONS: ClassVar[tuple[str, ...]] = (
+        "network",
+        "wording",
+        "comments",
+        "style",
+        "picture",
+        "pair",
+        "new story",
+    )
+    pair_probe: Probe | None
+
     def __init__(self, config: ModelConfig, encoders: FrozenEncoders) -> None:
         super().__init__()
         self.config, self.encoders = config, encoders
         text, image = encoders.text, encoders.image
-        classes = image.swin.class_names
-        self.aligner = (
-            None if encoders.clip else Aligner(text.width, image.pooled_width, len(classes))
-        )
-        self.captioner = None if encoders.blip else GroundedCaptioner(image.pooled_width, classes)
-        self.visual_emotion = VisualEmotionExtractor(image.area_width, image.pooled_width)
         self.text_emotion = TextEmotionClassifier(text.width)
         self.text_wording, self.comment_wording = Wording(), Wording()
         self.chinese_probe = Probe(2 * encoders.chinese.width) if encoders.chinese else None
         self.text_probe = Probe(3 * text.width) if config.text_probe else None
         self.picture_probe = Probe(image.pooled_width) if config.picture_probe else None
-        self.widths = Widths(
-            text=text.width,
-            regions=image.swin.width,
-            aligned=encoders.clip.width if encoders.clip else text.width,
-            text_emotion=TEXT_EMOTION_WIDTH,
-            visual_emotion=VISUAL_EMOTION_WIDTH,
-        )
         self.tuned_layers = text.tuned_copy()
-        self.network = Seer(config.network, self.widths)
         self.familiarity = Familiarity(text.width, len(config.trained_on))
+        self._add_sighted_parts()
         self.eval()
 
-    @classmethod
-    def load(cls, folder: Path) -> "Model":
-        config, state = checkpoint.load(folder)
-        model = cls(config, FrozenEncoders(config.encoders))
-        try:
-            model.load_state_dict(state)
-        except RuntimeError as error:
-            raise CheckpointError(
-                f"The weights in {folder} do not fit the network and encoders that its "
-                f"{checkpoint.CONFIG} names."
-            ) from error
-        if len(config.fitted.blend) != len(config.trained_on) + 1:
-            raise CheckpointError(f"{folder / checkpoint.CONFIG} is damaged at fitted.blend.")
-        return model.requires_grad_(False)
+    def _add_sighted_parts(self) -> None:
+        image, width = self.encoders.image, self.encoders.clip_text.width
+        self.bridge = Bridge(self.encoders.text.width, width)
+        self.mismatch = Mismatch(width)
+        self.pair_probe = Probe(2 * width + THETA_COPIES)
+        self.visual_emotion = VisualEmotionExtractor(image.area_width, image.object_width, width)
+        self.widths = self._widths(width)
+        self.network = Seer(self.config.network, self.widths)
+
+    def _widths(self, aligned: int) -> Widths:
+        text, regions = self.encoders.text.width, self.encoders.image.swin.width
+        return Widths(text, regions, aligned, TEXT_EMOTION_WIDTH, VISUAL_EMOTION_WIDTH)
 
     def accelerate(self) -> None:
-        """Switch inference to int8 graphs. Gradients still take the torch modules."""
-        self.encoders.image.accelerate()
+        """Build the int8 graphs that "fast" precision uses."""
+        self.encoders.accelerate()
         self.tuned_layers.accelerate()
-        for encoder in filter(None, (self.encoders.text, self.encoders.chinese)):
-            encoder.lower.accelerate()
-            encoder.upper.accelerate()
+
+    def open_captioner(self, fast: bool) -> Captioner | None:
+        """The one that the network was trained with."""
+        name = self.config.encoders.captioner
+        return open_captioner(name, self.encoders.device, fast) if name else None
+
+    @property
+    def theta_model(self) -> str:
+        return title_of(self.config.encoders.clip)
 
     @property
     def fitted(self) -> Fitted:
@@ -94,7 +97,7 @@ class Model(nn.Module):
 
     def record(self, **values: Any) -> None:
         """Keep values that training has estimated."""
-        fitted = Fitted.model_validate(self.fitted.model_dump() | values)
+        fitted = self.fitted.model_validate(self.fitted.model_dump() | values)
         self.config = self.config.model_copy(update={"fitted": fitted})
 
     def read(self, original: str) -> CleanText:
@@ -121,16 +124,22 @@ class Model(nn.Module):
 
     def embed_text(self, features: TextFeatures) -> Tensor:
         """w^c"""
-        if features.clip is not None:
-            return features.clip.float()
-        assert self.aligner is not None
-        return self.aligner.embed_text(features.tokens.mean())
+        if features.clip is None or features.legible is None:
+            return torch.zeros(self.widths.aligned)
+        return self.bridge(features.clip, features.legible, features.tokens.mean())
 
     def embed_image(self, features: ImageFeatures, summary: ImageSummary) -> Tensor:
         """v^c"""
-        aligned = self.aligner.embed_image(summary) if self.aligner else features.clip
-        assert aligned is not None
-        return aligned.float()
+        assert features.clip is not None
+        return self.encoders.clip_image.project(features.clip)
+
+    def judge_pair(self, w_c: Tensor, v_c: Tensor) -> Pairing | None:
+        return self.mismatch(w_c, v_c)
+
+    def push(self, batch: Batch) -> Tensor:
+        """The log-odds of fake that a picture adds by not belonging to its text."""
+        pairing = self.judge_pair(batch.text_aligned, batch.image_aligned)
+        return batch.present[:, :2].prod(-1) * (pairing.push if pairing else 0)
 
     def resemblance(self, post: Evidence) -> Resemblance:
         if post.text:
@@ -147,10 +156,33 @@ class Model(nn.Module):
     def forward(self, batch: Batch) -> Output:
         return self.network(self.tune(batch))
 
+    def opinions(self, batch: Batch, network_logit: Tensor) -> Tensor:
+        """In the order of OPINIONS, each 0 where it does not apply.
+
+        The last is 1 for any text. Its weight makes up for the others, which know the fakes that
+        they learned from by heart and so lean toward real on a new story.
+        """
+        has_text, has_image, *_, has_comments = batch.present.unbind(-1)
+        columns = {
+            "network": network_logit,
+            "wording": batch.text_wording * has_text,
+            "comments": batch.comment_wording * has_comments,
+            "style": batch.text_style * has_text,
+            "picture": batch.image_picture * has_image,
+            "new story": has_text,
+        }
+        if self.pair_probe:
+            pair = pair_summary(batch.text_aligned, batch.image_aligned)
+            columns["pair"] = self.pair_probe(pair) * has_text * has_image
+        return torch.stack([columns[name] for name in self.OPINIONS], -1)
+
     def blend(self, opinions: Tensor, resemblance: Resemblance) -> Tensor:
-        """The log-odds of fake that users see."""
         weights = torch.tensor(self.fitted.blend)
         return blended_logit(opinions, resemblance, weights, self.familiarity.reliability)
 
     def calibrated_logit(self, batch: Batch, output: Output, resemblance: Resemblance) -> Tensor:
-        return self.blend(opinions(batch, output.logit), resemblance)
+        """The log-odds of fake that users see.
+
+        Familiarity does not shrink the push: CLIP judges a pair as well on any source.
+        """
+        return self.blend(self.opinions(batch, output.logit), resemblance) + self.push(batch)

@@ -4,7 +4,10 @@ import torch
 from torch import Tensor, nn
 
 from seer_core.network.batch import Tokens
+from seer_core.network.fusion import similarity
 from seer_core.network.layers import Standardise, Stream
+
+THETA_COPIES = 25
 
 
 def chinese_summary(tokens: Tokens) -> Tensor:
@@ -16,6 +19,15 @@ def text_summary(tokens: Tokens) -> Tensor:
     """The final states hold the topic, and those below them more of the style."""
     lower = Stream(tokens.lower.float(), tokens.mask)
     return torch.cat([tokens.mean(), lower.mean(), lower.states[..., 0, :]], -1)
+
+
+def emphasised(value: Tensor, copies: int) -> Tensor:
+    """Among hundreds of features one is penalised to nothing. Copies share its penalty."""
+    return value[..., None].expand(*value.shape, copies)
+
+
+def pair_summary(w_c: Tensor, v_c: Tensor) -> Tensor:
+    return torch.cat([w_c, v_c, emphasised(similarity(w_c, v_c), THETA_COPIES)], -1)
 
 
 class Probe(nn.Module):

@@ -2,68 +2,84 @@
 
 import gc
 import hashlib
+import inspect
 import io
 import logging
 import sys
 import warnings
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 import torch
 from platformdirs import user_cache_path
 from torch import Tensor, nn
 
+from seer_core.runtime import int8
 from seer_core.runtime.files import replacing
 from seer_core.runtime.onnx_sessions import session
 
 # Weights and activations get a scale for each block of this many values. One scale a tensor is
 # twice as fast, but leaves 12% of error in Swin's pooled features, which changes verdicts.
 BLOCK = 64
-RECIPE = f"int8 blocks of {BLOCK}"
+OPSET = 20
+Inputs = tuple[Tensor, ...]
 
 
 class Graph:
-    """`module` for inference. With `ragged`, the first two dimensions of each input may vary."""
+    """`module` for inference. It keeps no reference to the module."""
 
     def __init__(
-        self, module: nn.Module, example: tuple[Tensor, ...], threads: int, ragged: bool = False
+        self,
+        module: nn.Module,
+        example: Inputs,
+        threads: int,
+        varying: Sequence[Sequence[int]] = (),
+        typical: Callable[[], Inputs] | None = None,
     ) -> None:
+        """`varying` lists each input's dimensions that may differ from the example's.
+
+        With `typical` inputs to measure, the graph takes the faster products of `int8.py`.
+        """
         self.names = [f"input{number}" for number in range(len(example))]
         # The exporter ends by giving every part the mode of `module`, which could turn dropout on.
         module.eval()
-        digest = hashlib.sha256(f"{RECIPE} {module}".encode())
+        recipe = inspect.getsource(int8) if typical else f"int8 blocks of {BLOCK}"
+        code = inspect.getsource(type(module))
+        digest = hashlib.sha256(f"{recipe} {code} {module}".encode())
         for tensor in module.state_dict().values():
-            digest.update(tensor.contiguous().numpy().data)
+            digest.update(tensor.contiguous().flatten().view(torch.uint8).numpy().data)
         file = user_cache_path("seer", appauthor=False) / f"{digest.hexdigest()[:24]}.onnx"
         # A file that is missing or damaged is built again; ONNX Runtime's errors share no base.
         try:
             self.session = session(str(file), threads)
         except Exception:
-            graph = self._build(module, example, ragged)
-            self.session = session(graph, threads)
+            print("Building an int8 graph of an encoder, once.", file=sys.stderr)
+            if typical:
+                with torch.no_grad(), int8.quantising(module, typical()):
+                    graph = self._export(module, example, varying)
+            else:
+                graph = _in_blocks(self._export(module, example, varying))
             # The exporter leaves copies of the weights in reference cycles.
             gc.collect()
-            # On a read-only disk the graph serves this run alone.
+            source: str | bytes = graph
+            # On a read-only disk the graph serves this run alone, and its session keeps the bytes.
             with suppress(OSError):
                 file.parent.mkdir(parents=True, exist_ok=True)
                 with replacing(file) as unfinished:
                     unfinished.write_bytes(graph)
+                source = str(file)
+            del graph
+            self.session = session(source, threads)
 
-    def __call__(self, *inputs: Tensor) -> Tensor:
+    def __call__(self, *inputs: Tensor) -> Inputs:
+        """The module's outputs, as a tuple even if there is one."""
         arrays = (tensor.contiguous().numpy() for tensor in inputs)
-        return torch.from_numpy(
-            self.session.run(None, dict(zip(self.names, arrays, strict=True)))[0]
-        )
+        outputs = self.session.run(None, dict(zip(self.names, arrays, strict=True)))
+        return tuple(map(torch.from_numpy, outputs))
 
-    def _build(self, module: nn.Module, example: tuple[Tensor, ...], ragged: bool) -> bytes:
-        import onnx
-
-        # On import it has every library log to the terminal, unless logging has a handler.
-        logging.root.addHandler(placeholder := logging.NullHandler())
-        from onnxruntime.quantization import matmul_nbits_quantizer as quantizer
-
-        logging.root.removeHandler(placeholder)
-
-        print("Building an int8 graph of an encoder, once.", file=sys.stderr)
+    def _export(
+        self, module: nn.Module, example: Inputs, varying: Sequence[Sequence[int]]
+    ) -> bytes:
         exported = io.BytesIO()
         with warnings.catch_warnings(), torch.no_grad():
             warnings.simplefilter("ignore")
@@ -73,15 +89,25 @@ class Graph:
                 example,
                 exported,  # type: ignore[arg-type]
                 dynamo=False,
+                opset_version=OPSET,
                 input_names=self.names,
-                dynamic_axes={name: {0: "rows", 1: "length"} for name in self.names if ragged},
+                dynamic_axes=dict(zip(self.names, map(list, varying), strict=False)),
             )
-        quantizer.logger.setLevel(logging.ERROR)
-        settings = quantizer.DefaultWeightOnlyQuantConfig(
-            block_size=BLOCK, is_symmetric=True, accuracy_level=4, bits=8
-        )
-        work = quantizer.MatMulNBitsQuantizer(
-            onnx.load_from_string(exported.getvalue()), algo_config=settings
-        )
-        work.process()
-        return bytes(work.model.model.SerializeToString())
+        return exported.getvalue()
+
+
+def _in_blocks(graph: bytes) -> bytes:
+    import onnx
+
+    # On import it has every library log to the terminal, unless logging has a handler.
+    logging.root.addHandler(placeholder := logging.NullHandler())
+    from onnxruntime.quantization import matmul_nbits_quantizer as quantizer
+
+    logging.root.removeHandler(placeholder)
+    quantizer.logger.setLevel(logging.ERROR)
+    settings = quantizer.DefaultWeightOnlyQuantConfig(
+        block_size=BLOCK, is_symmetric=True, accuracy_level=4, bits=8
+    )
+    work = quantizer.MatMulNBitsQuantizer(onnx.load_from_string(graph), algo_config=settings)
+    work.process()
+    return bytes(work.model.model.SerializeToString())

@@ -8,11 +8,11 @@ from typing import Any
 
 import torch
 import transformers
-from huggingface_hub import model_info
+from huggingface_hub import hf_hub_download, model_info
 from huggingface_hub.utils import enable_progress_bars
 
 from seer_core.errors import DownloadError, SeerError
-from seer_core.runtime.catalogue import DOWNLOADS
+from seer_core.runtime.catalogue import PINNED
 
 HUB_SECONDS = 20
 
@@ -25,24 +25,51 @@ def fetching(name: str, failure: type[SeerError] = DownloadError) -> Iterator[No
     # The hub clients raise OS, HTTP, JSON and safetensors errors, with no common base.
     except Exception as error:
         cause = str(error).strip().partition("\n")[0][:160]
+        repository = PINNED[name].repository if name in PINNED else name
         raise failure(
             f"Could not download or open {name}. Check the connection to huggingface.co and try "
-            f"again; if that fails, remove the damaged copy with `hf cache rm model/{name}`. "
+            f"again; if that fails, remove the damaged copy with `hf cache rm model/{repository}`. "
             f"({type(error).__name__}: {cause})"
         ) from error
 
 
-def disk_first(name: str, load: Callable[[bool], Any], size: str | None = None) -> Any:
-    """`load(local_files_only)`. The hub is asked only for what is not on disk."""
+def disk_first(name: str, load: Callable[[str, bool], Any]) -> Any:
+    """`load(source, local_files_only)`. The hub is asked only for what is not on disk."""
     with fetching(name):
-        if Path(name).is_dir():
-            return load(True)
+        if folder := local_folder(name):
+            return load(str(folder), True)
         with suppress(Exception):
-            return load(True)
-        print(f"Downloading {name}{f' ({size})' if size else ''}, once.", file=sys.stderr)
-        # This fails at once without a connection, where a download retries for minutes.
-        model_info(name, timeout=HUB_SECONDS)
-        return load(False)
+            return load(name, True)
+        _announce(name)
+        return load(name, False)
+
+
+def local_folder(name: str) -> Path | None:
+    """`name` if it is a folder, or the files of a pinned model, fetched if need be."""
+    if Path(name).is_dir():
+        return Path(name)
+    if name not in PINNED:
+        return None
+    repository, revision, megabytes, files = PINNED[name]
+
+    def fetch(local: bool) -> Path:
+        paths = [
+            hf_hub_download(repository, file, revision=revision, local_files_only=local)
+            for file in files
+        ]
+        return Path(paths[0]).parent
+
+    with suppress(FileNotFoundError):
+        return fetch(True)
+    _announce(repository, f" ({megabytes:,} MB)")
+    return fetch(False)
+
+
+def _announce(repository: str, size: str = "") -> None:
+    print(f"Downloading {repository}{size}, once.", file=sys.stderr)
+    enable_progress_bars()
+    # This fails at once without a connection, where a download retries for minutes.
+    model_info(repository, timeout=HUB_SECONDS)
 
 
 def load_frozen(model_class: Any, name: str, dtype: torch.dtype = torch.float32) -> Any:
@@ -51,12 +78,12 @@ def load_frozen(model_class: Any, name: str, dtype: torch.dtype = torch.float32)
     transformers.logging.set_verbosity_error()
     # Its own bars say nothing useful; switching them off also hides the hub's, which do.
     transformers.logging.disable_progress_bar()
-    enable_progress_bars()
     settings = {"trust_remote_code": False, "dtype": dtype, "output_loading_info": True}
     model, report = disk_first(
         name,
-        lambda local: model_class.from_pretrained(name, local_files_only=local, **settings),
-        DOWNLOADS.get(name),
+        lambda source, local: model_class.from_pretrained(
+            source, local_files_only=local, **settings
+        ),
     )
     # transformers fills missing weights with random ones. Nothing here uses BERT's pooler.
     if any(not key.startswith("pooler.") for key in report["missing_keys"]):
@@ -64,19 +91,28 @@ def load_frozen(model_class: Any, name: str, dtype: torch.dtype = torch.float32)
     return model.eval().requires_grad_(False)
 
 
+def load_config(name: str) -> Any:
+    return disk_first(
+        name,
+        lambda source, local: transformers.AutoConfig.from_pretrained(
+            source, trust_remote_code=False, local_files_only=local
+        ),
+    )
+
+
 def load_tokenizer(name: str, vocabulary: int) -> Any:
-    def load(local: bool) -> Any:
+    def load(source: str, local: bool) -> Any:
         tokenizer = transformers.AutoTokenizer.from_pretrained(
-            name, trust_remote_code=False, local_files_only=local
+            source, trust_remote_code=False, local_files_only=local
         ).backend_tokenizer
         # Without its files, as after a broken download, a tokenizer opens and knows no words.
         if tokenizer.get_vocab_size(with_added_tokens=False) < vocabulary / 2:
             raise OSError("the tokenizer's files are missing")
         return tokenizer
 
-    return disk_first(name, load, "its tokenizer")
+    return disk_first(name, load)
 
 
 def hub_locator(name: str) -> str:
     """`name` as timm and open_clip spell it."""
-    return f"local-dir:{name}" if Path(name).is_dir() else f"hf-hub:{name}"
+    return f"local-dir:{folder}" if (folder := local_folder(name)) else f"hf-hub:{name}"

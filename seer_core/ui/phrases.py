@@ -2,16 +2,19 @@
 
 from seer_core.report import Explanation, Report
 
-LIMIT = "SEER weighs style, emotion and text-image fit. It checks no facts."
+LIMIT = "SEER weighs style, emotion and whether text and image share a topic. It checks no facts."
 SOURCE_NAMES = {
     "text": "the wording",
     "image": "the image",
     "caption": "what the image shows",
     "emotion": "the emotion",
     "comments": "the comments",
+    "mismatch": "a picture that may not belong to the text",
+    "match": "a picture on the text's topic",
 }
 # In log-odds; less than this moves a probability by under two points.
 NOTICEABLE = 0.08
+NAMED_PUSH = 0.6
 MARKS = set(".,:;-'\"()，。、：；“”")
 
 
@@ -34,24 +37,37 @@ def fit_words(report: Report) -> str:
     if fit is None:
         return "No reference pairs were measured for this model"
     if fit.close:
-        return "Text and image fit each other"
-    return "Text and image look unrelated" if fit.unrelated else "The fit is weak"
+        return "Text and image are on the same topic"
+    if not fit.comparable:
+        return "Mostly text, a logo or a blank: no topic to compare"
+    return (
+        "Text and image look unrelated" if fit.unrelated else "Text and image are loosely related"
+    )
 
 
 def reason(text: str, explanation: Explanation) -> str:
-    """One sentence on the sources and words that pull hardest toward the lean."""
-    sign = 1 if explanation.logit >= 0 else -1
-    pulls = {name: sign * score for name, score in explanation.sources.items()}
-    strongest = max(pulls.values())
+    """The sources and words that pull hardest toward the lean, and any strong mismatch."""
+    sign, push = 1 if explanation.logit >= 0 else -1, explanation.mismatch
+    scores = explanation.sources | {"mismatch" if push > 0 else "match": push}
+    for name in ("text", "image"):
+        scores[name] -= push / 2
+    pulls = {name: sign * score for name, score in scores.items()}
+    strongest, named = max(pulls.values()), []
     if abs(explanation.logit) < NOTICEABLE or strongest < NOTICEABLE:
-        return "Nothing here pulls clearly either way."
-    leading = sorted(pulls, key=pulls.__getitem__, reverse=True)[:2]
-    causes = [
-        SOURCE_NAMES[name] + (_quoted(text, explanation, sign) if name == "text" else "")
-        for name in leading
-        if pulls[name] >= strongest / 3
-    ]
-    return f"Leans {'fake' if sign > 0 else 'real'} mostly because of {' and '.join(causes)}."
+        sentence = "Nothing here pulls clearly either way."
+    else:
+        leading = sorted(pulls, key=pulls.__getitem__, reverse=True)[:2]
+        named = [name for name in leading if pulls[name] >= strongest / 3]
+        causes = [
+            SOURCE_NAMES[name] + (_quoted(text, explanation, sign) if name == "text" else "")
+            for name in named
+        ]
+        sentence = (
+            f"Leans {'fake' if sign > 0 else 'real'} mostly because of {' and '.join(causes)}."
+        )
+    if push >= NAMED_PUSH and "mismatch" not in named:
+        return f"{sentence} The picture may not belong to the text, which pushes toward fake."
+    return sentence
 
 
 def _quoted(text: str, explanation: Explanation, sign: int) -> str:

@@ -18,12 +18,12 @@ COUNT = 100_000
 def look_up(folder):
     """Real cases among random codes. Every query has near misses, the slowest kind to compare."""
     analyzer, workspace, chance = (
-        Analyzer.load(),
+        Analyzer.load().without_caption(),
         Workspace(folder / "many"),
         np.random.default_rng(0),
     )
     workspace.save(
-        Entry(Case(str(n), str(n), "real", "2024-05-01", SHORT, "", None), chance.bytes(112))
+        Entry(Case(str(n), str(n), "real", "2024-05-01", SHORT, "", None), chance.bytes(112), "")
         for n in range(COUNT)
     )
     posts = [unseen_post(folder) for _ in range(40)]

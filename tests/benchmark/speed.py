@@ -15,7 +15,7 @@ from tests.benchmark.setup import CASES, SEER, connect, seconds, send, serving, 
 from tests.tiny import write_table
 from tests.ui.conftest import QUIET
 
-RUNS, PAGE_RUNS, COMMAND_RUNS, SCORED = 12, 3, 2, 120
+RUNS, PAGE_RUNS, COMMAND_RUNS, SCORED = 4, 1, 1, 16
 CLICK_AND_TIME = """async () => {
     const start = performance.now(), times = [];
     document.querySelector("#check").click();
@@ -33,7 +33,7 @@ def through_page(page, url, post):
     page.fill("#comments textarea", "\n".join(post.comments))
     with page.expect_response(lambda response: "/file=" in response.url):
         page.set_input_files("#image input[type=file]", post.image)
-    page.wait_for_timeout(1500)
+    page.wait_for_selector("#image-status .note:not(.working)")
     return page.evaluate(CLICK_AND_TIME)
 
 
@@ -56,16 +56,19 @@ def python(folder, stock):
         ]
         against = (("report", "verdict_s"), ("explanation", "explain_s"), ("edited", "verdict_s"))
         for (work, baseline), times in zip(against, zip(*runs, strict=True), strict=True):
-            ratio = f" ({stock[baseline] / median(times):.0f}x)" if stock else ""
+            ratio = f" ({stock[baseline] / median(times):.1f}x)" if stock else ""
             print(f"Python {work}, {name}: {spread(times)}{ratio}", flush=True)
 
 
-def gains(folder):
-    """Plain fp32 shows how much of the gain is smaller encoders, and how much is tuning."""
+def gains(folder, stock):
+    """What int8 gains, and what the caption costs."""
     for exact in (True, False):
-        analyzer = Analyzer.load(exact=exact)
-        times = [seconds(analyzer.analyze, unseen_post(folder)) for _ in range(RUNS + 1)][1:]
-        print(f"Python report, {'fp32' if exact else 'int8'}: {spread(times)}", flush=True)
+        whole = Analyzer.load(exact=exact)
+        for name, analyzer in (("caption", whole), ("no caption", whole.without_caption())):
+            times = [seconds(analyzer.analyze, unseen_post(folder)) for _ in range(RUNS + 1)][1:]
+            ratio = f" ({stock['verdict_s'] / median(times):.1f}x)" if stock else ""
+            precision = "fp32" if exact else "int8"
+            print(f"Python report, {precision}, {name}: {spread(times)}{ratio}", flush=True)
 
 
 def server(folder):
@@ -113,7 +116,7 @@ def command_line(folder, stock):
     write_table(folder / "posts.csv", [{"text": post.text, "image": post.image} for post in posts])
     whole = command("score", folder / "posts.csv", "-o", folder / "scored.csv")
     each = (whole - median(checks["short, 1,000 px"])) / (SCORED - 1)
-    ratio = f" ({stock['verdict_s'] / each:.0f}x)" if stock else ""
+    ratio = f" ({stock['verdict_s'] / each:.1f}x)" if stock else ""
     print(f"seer score, each further post: {each:.3f}{ratio}")
 
 
@@ -121,6 +124,6 @@ def measure(folder, baseline):
     stock = json.loads(subprocess.check_output([sys.executable, baseline])) if baseline else None
     print(f"baseline: {stock}", flush=True)
     python(folder, stock)
-    gains(folder)
+    gains(folder, stock)
     command_line(folder, stock)
     server(folder)

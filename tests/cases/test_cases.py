@@ -20,7 +20,8 @@ from seer_core.desk.workspace import Case, Entry, Workspace
 workspace = Workspace(pathlib.Path(sys.argv[1]))
 for number in range(40):
     name = f"{sys.argv[2]}{number}"
-    workspace.save([Entry(Case(name, name, "fake", "2024-05-01", "text", "", None), bytes(112))])
+    case = Case(name, name, "fake", "2024-05-01", "text", "", None)
+    workspace.save([Entry(case, bytes(112), "")])
 os.kill(os.getpid(), 9)
 """
 
@@ -35,6 +36,7 @@ def screenshot(words):
 
 @pytest.fixture(scope="module")
 def look_up(analyzer, photo):
+    analyzer = analyzer.without_caption()
     workspace = Workspace(None)
     posts = {
         "rocket": Post(STORY, photo("rocket.jpg")),

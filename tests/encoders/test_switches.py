@@ -6,7 +6,7 @@ import pytest
 from safetensors.torch import load_file, save_file
 
 from seer_core import DownloadError, Post
-from seer_core.runtime.catalogue import CLIP
+from seer_core.runtime.catalogue import CLIP, PINNED
 
 
 @pytest.mark.parametrize("family", ["blip", "blip2"])
@@ -21,10 +21,11 @@ def test_blip_writes_the_caption_that_the_network_reads(analyzer, tiny_models, p
     assert analyzer.analyze(post) == before
 
 
-def test_clip_changes_the_theta_shown_but_not_the_verdict(analyzer, tiny_models, photo):
+def test_another_clip_changes_the_theta_shown_but_not_the_verdict(analyzer, tiny_models, photo):
     post, folder = Post("Our cat", photo("chelsea.png")), str(tiny_models / "clip")
     before, swapped = analyzer.analyze(post), analyzer.using(theta=folder).analyze(post)
-    assert "CLIP" not in before.theta_model
+    assert before.theta_model == "CLIP ViT-B/16"
+    assert analyzer.using(theta="clip").analyze(post) == before
     assert (swapped.theta_model, swapped.fit, swapped.p_fake) == (folder, None, before.p_fake)
     assert -1 <= swapped.theta <= 1
     assert swapped.theta != before.theta
@@ -48,8 +49,9 @@ def test_missing_weights_are_refused_not_made_up(analyzer, tiny_models, tmp_path
         weights.unlink(missing_ok=True)
 
 
-def test_open_clip_knows_the_offered_model():
-    assert (CLIP, "openai") in open_clip.list_pretrained()
+def test_the_pinned_clip_is_open_clips_own_copy_of_openais():
+    hub = open_clip.get_pretrained_cfg(CLIP, "openai")["hf_hub"]
+    assert hub.rstrip("/") == PINNED[CLIP].repository
 
 
 def test_flag_and_environment_variable(command, monkeypatch, tiny_models, photo):

@@ -74,7 +74,7 @@ def test_the_heat_map_falls_where_the_content_is(analyzer, photo, left, top):
     canvas.paste(
         Image.open(photo("chelsea.png")).resize((400, 240)), (int(left * 1000), int(top * 600))
     )
-    heat = np.abs(analyzer.explain(Post("My cat this morning", canvas)).image)
+    heat = np.abs(analyzer.without_caption().explain(Post("My cat this morning", canvas)).image)
     top_right, bottom_left = heat[:3, 4:].sum(), heat[4:, :3].sum()
     assert top_right > 2 * bottom_left if left else bottom_left > 2 * top_right
 
@@ -84,7 +84,11 @@ def test_the_heat_map_follows_a_rotated_tall_picture(analyzer, photo, tmp_path):
     upright.paste(Image.open(photo("chelsea.png")).resize((400, 340)))
     exif[274] = 6
     upright.rotate(90, expand=True).save(tmp_path / "phone.jpg", exif=exif)
-    heat = np.abs(analyzer.explain(Post("My cat this morning", tmp_path / "phone.jpg")).image)
+    heat = np.abs(
+        analyzer.without_caption()
+        .explain(Post("My cat this morning", tmp_path / "phone.jpg"))
+        .image
+    )
     assert heat[:2].sum() > 2 * heat[-2:].sum()
 
 
@@ -96,11 +100,14 @@ def test_attributions_change_when_the_head_is_randomised(analyzer, photo):
     for part in (
         scrambled.network.classify[-1],
         scrambled.picture_probe.score,
+        scrambled.pair_probe.score,
+        scrambled.text_probe.score,
+        scrambled.mismatch.swapped.score,
         scrambled.text_wording,
     ):
         part.weight.normal_(0, float(part.weight.std()))
-    before = analyzer.explain(post)
-    after = Explainer(scrambled, "fast").explain(Inspector(scrambled, "fast").inspect(post, None))
+    before = analyzer.without_caption().explain(post)
+    after = Explainer(scrambled, "fast").explain(Inspector(scrambled).inspect(post, None, "fast"))
     words = ([word.score for word in each.words] for each in (before, after))
     assert spearmanr(*words).statistic < 0.6
     assert spearmanr(np.ravel(before.image), np.ravel(after.image)).statistic < 0.6

@@ -69,6 +69,12 @@ def test_switching_a_source_off_equals_not_having_it(network, source):
     assert before != without
 
 
+def test_a_text_alone_needs_no_clip(network):
+    alone = Evidence(text=post(6).text)
+    other = Evidence(text=alone.text._replace(aligned=torch.zeros(6)))
+    torch.testing.assert_close(outputs(network, [alone]), outputs(network, [other]))
+
+
 def test_theta_scales_the_fused_features(network):
     streams = [Stream(torch.randn(1, 4, 16), torch.ones(1, 4)) for _ in range(3)]
     network.fusion.merge.register_forward_hook(lambda module, inputs, out: torch.ones_like(out))

@@ -5,9 +5,12 @@ import pytest
 from PIL import Image
 
 from seer_core import Analyzer, Post
+from seer_core.desk.recoding import recode
 from seer_core.desk.workspace import Workspace
-from seer_core.evidence.signature import signature_of
-from tests.released.write import CASES, POSTS
+from seer_core.evidence.signature import encoder_of, signature_of
+from tests.released.write import CASES, POSTS, contrary_posts
+from tests.test_cli import read_back
+from tests.tiny import NOUNS, write_table
 from training.evaluation.copies import EDITS
 
 
@@ -40,12 +43,32 @@ def test_a_released_checkpoint_gives_the_results_that_its_release_gave(stored, p
         assert_holds(analyzer.explain(post).to_dict(), explanation)
 
 
+def test_a_released_checkpoint_can_still_be_adapted(stored, command):
+    write_table(stored / "ours.csv", list(contrary_posts(NOUNS)))
+    assert command("adapt", "ours.csv", "--checkpoint", "format-1", "-o", "ours")[0] == 0
+    post = Post("officials confirm dog flag cat")
+    before, after = (Analyzer.load(name).analyze(post).p_fake for name in ("format-1", "ours"))
+    assert before < 0.5 < after
+
+
+def test_scoring_recodes_a_released_workspace_by_itself(stored, command, photo):
+    EDITS["cropped"](Image.open(photo("rocket.jpg")), random.Random(1)).save("copy.png")
+    write_table(stored / "new.csv", [{"image": "copy.png"}])
+    command("score", "new.csv", "-o", "out.csv", "--workspace", "workspace-1", "--captioner=none")
+    (row,) = read_back(stored / "out.csv")
+    assert (row["seen_before"], row["caption"]) == ("rocket", "")
+
+
 def test_a_released_workspace_keeps_its_cases_and_finds_a_cropped_copy(stored, analyzer, photo):
     workspace = Workspace(stored / "workspace-1", create=False)
+    before = list(workspace.cases())
+    recode(workspace, analyzer)
+    assert list(workspace.cases()) == before
+    assert workspace.keys_not_coded_by(encoder_of(analyzer.model.config.encoders)) == []
     assert {c.id: (c.text, c.decision) for c in workspace.cases()} == {
         name: (text, label) for name, (text, _, label) in CASES.items()
     }
     copy = EDITS["cropped"](Image.open(photo("chelsea.png")), random.Random(1))
     for post, expected in ((Post(image=copy), "cat"), (Post(f"RT {CASES['story'][0]}"), "story")):
-        matches = workspace.look_up(signature_of(analyzer.inspect(post)))
+        matches = workspace.look_up(signature_of(analyzer.without_caption().inspect(post)))
         assert [match.case.id for match in matches] == [expected]

@@ -32,7 +32,7 @@ def unread_fields(network):
     [
         ("SEER", set()),
         ("w/o Text", {"text", "text_aligned"}),
-        ("w/o Images", {"regions", "caption"}),
+        ("w/o Images", {"regions", "caption", "text_aligned"}),
         ("w/o Captions", {"caption"}),
         ("w/o CLIP", {"text_aligned"}),
     ],

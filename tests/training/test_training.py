@@ -3,24 +3,35 @@ import shutil
 
 import pytest
 import torch
+from PIL import Image, ImageOps
 
 from seer_core import Analyzer, InputError, Post
 from seer_core.cli import run
+from seer_core.encoders import image
+from seer_core.encoders.pixels import to_pixels
+from seer_core.inputs.picture import load_picture
 from seer_core.pipeline import checkpoint
 from seer_core.pipeline.blend import blended_logit
 from seer_core.pipeline.calibration import Cases, fit_blend
 from seer_core.pipeline.familiarity import Resemblance
 from tests import tiny
-from training import evaluate, reproduce
+from training import evaluate, features, reproduce
 from training.__main__ import app
-from training.cache import FeatureCache
+from training.cache import FeatureStore
 from training.sampling import expected_draws
 from training.stages.calibration import choose_decisive
+from training.stand_ins import stand_ins
 from training.studies import seer_paper
 from training.tables import Data, PostRow
 
 ENCODERS = {
-    "compact": {"text": "bert", "regions": "swin", "objects": "dino", "chinese": "bert"},
+    "compact": {
+        "text": "bert",
+        "regions": "swin",
+        "clip": "clip",
+        "captioner": "blip",
+        "chinese": "bert",
+    },
     "paper": {
         "text": "bert",
         "regions": "swin",
@@ -61,8 +72,8 @@ def test_a_trained_preset_serves_and_explains(trained, data):
     report, explanation = analyzer.analyze(fake), analyzer.explain(fake)
     assert report.p_fake > 0.55
     assert analyzer.analyze(Post("officials confirm dog flag cat")).p_fake < 0.45
-    assert report.theta_model.endswith("clip" if preset == "paper" else "aligner")
-    assert report.caption_model.endswith("blip2" if preset == "paper" else "captioner")
+    assert report.theta_model.endswith("clip")
+    assert report.caption_model.endswith("blip2" if preset == "paper" else "blip")
     strongest = max(explanation.words, key=lambda word: word.score)
     assert fake.text[strongest.start : strongest.end] in ("shocking", "share")
     dark, bright = (analyzer.analyze(Post(image=data / f"pictures/{n}.png")) for n in (0, 14))
@@ -71,7 +82,9 @@ def test_a_trained_preset_serves_and_explains(trained, data):
 
 def test_evaluation_reports_on_held_out_rows(trained, data, command):
     arguments = "--data", data, "--checkpoint", trained[1], "--cache", data / "cache"
-    status, out, _ = command(*arguments, "--only=verdict", "--only=panels", program=evaluate.app)
+    status, out, _ = command(
+        *arguments, "--only=verdict", "--only=panels", "--only=pairs", program=evaluate.app
+    )
     news = json.loads(out)["verdict"]["news"]
     assert (status, news["posts"], news["accuracy"]) == (0, 24, 1)
 
@@ -120,25 +133,55 @@ def test_training_is_seeded_and_blind_to_test_labels(trained, tiny_models, data,
     )
 
 
-def test_the_cache_resumes_after_an_interruption(tmp_path):
+def test_the_cache_resumes_and_serves_only_the_code_that_filled_it(tmp_path):
     computed = []
 
-    def compute(batch):
-        if "c" in batch and "stopped" not in computed:
-            computed.append("stopped")
-            raise KeyboardInterrupt
-        computed.extend(batch)
-        return [{"code": torch.tensor(ord(item))} for item in batch]
+    def fetch(shift):
+        def compute(batch):
+            if "c" in batch and "stopped" not in computed:
+                computed.append("stopped")
+                raise KeyboardInterrupt
+            computed.extend(item for item in batch if item != "z")
+            return [{"code": torch.tensor(ord(item) + shift)} for item in batch]
 
-    def fetch(encoder):
-        return FeatureCache(tmp_path).fetch(encoder, list("abca"), str.encode, compute, 2)
+        store = FeatureStore(tmp_path, "codes", str.encode, compute, ["z"], 2)
+        return [int(record["code"]) for record in store.fetch(list("abca"))]
 
     with pytest.raises(KeyboardInterrupt):
-        fetch("one")
-    assert [int(record["code"]) for record in fetch("one")] == [97, 98, 99, 97]
+        fetch(0.0)
+    assert fetch(0.0) == [97, 98, 99, 97]
     assert computed == ["a", "b", "stopped", "c"]
-    fetch("another")
+    assert (fetch(1.0), fetch(0.0)) == ([98, 99, 100, 98], [97, 98, 99, 97])
     assert computed[4:] == ["a", "b", "c"]
+
+
+@pytest.mark.parametrize("trained", ["compact"], indirect=True)
+@pytest.mark.parametrize("step", ["decoding", "normalising"])
+def test_a_change_in_preprocessing_is_not_answered_from_the_cache(
+    trained, data, tmp_path, monkeypatch, step
+):
+    model, picture = checkpoint.load_model(trained[1]), Image.open(data / "pictures/4.png")
+
+    def regions():
+        return features.Features(model, tmp_path).image_field("regions", [picture])[0]
+
+    before = regions()
+    if step == "decoding":
+        monkeypatch.setattr(
+            features, "open_image", lambda x: ImageOps.invert(load_picture(x).image)
+        )
+    else:
+        monkeypatch.setattr(image, "to_pixels", lambda squares: -to_pixels(squares))
+    assert not torch.allclose(regions(), before, atol=0.01)
+
+
+def test_only_some_pictures_get_a_generated_caption(data):
+    rows = Data(data)
+    written = stand_ins(rows, 3)
+    pictures = {row.image for row in rows.posts if row.image and row.split != "test"}
+    assert len(pictures - written.keys()) == 3
+    assert written[rows.captions[0].image] == f"{rows.captions[0].text}."
+    assert stand_ins(rows, None) == {}
 
 
 @pytest.mark.parametrize(
@@ -172,7 +215,7 @@ def test_calibration_trusts_only_what_validation_bears_out():
     resemblance = Resemblance(torch.eye(3)[second_table.long()], everywhere, everywhere)
     opinions = torch.stack([opinion, -opinion, everywhere], 1)
     blend, reliability = fit_blend(
-        Cases(opinions, resemblance, fake, everywhere), [True, True, False]
+        Cases(opinions, resemblance, fake, everywhere, 0 * everywhere), [True, True, False]
     )
     logits = blended_logit(opinions, resemblance, blend, reliability).abs()
     assert [logits[0], logits[-1], reliability[2]] == pytest.approx([1.08, 0, 0], abs=0.05)

@@ -1,4 +1,5 @@
 import base64
+import threading
 from pathlib import Path
 
 import pytest
@@ -83,19 +84,46 @@ def test_markup_is_shown_as_typed(page):
 def test_switches_name_their_size_and_survive_a_failed_download(
     page, monkeypatch, tmp_path, tiny_models
 ):
-    for models, name, folder in (
-        (catalogue.CAPTIONERS, "blip2", tmp_path),
-        (catalogue.THETA_MODELS, "clip", tiny_models / "clip"),
-    ):
-        monkeypatch.setitem(models, name, models[name]._replace(model=str(folder)))
+    for name, folder in (("blip2", tmp_path), ("blip", tiny_models / "blip")):
+        listing = catalogue.CAPTIONERS[name]._replace(model=str(folder))
+        monkeypatch.setitem(catalogue.CAPTIONERS, name, listing)
     page.get_by_text("BLIP-2 · 15 GB download").click()
     expect(page.locator("#model-status")).to_contain_text("Could not download")
     expect(page.get_by_label("Built-in").first).to_be_checked()
-    page.get_by_text("CLIP ViT-B/16 · 600 MB download").click()
-    expect(page.locator("#model-status")).to_contain_text("Ready")
-    page.get_by_role("button", name=EXAMPLES[0].label).click()
-    expect(page.locator("#fit-card")).to_contain_text("by CLIP ViT-B/16")
-    expect(page.locator("#fit-card")).to_contain_text("grounded captioner")
+    for choice, credit in (("BLIP · 1 GB download", str(tiny_models)), ("None ·", "are off")):
+        page.get_by_text(choice).click()
+        expect(page.locator("#model-status")).to_contain_text("Ready")
+        page.get_by_role("button", name=EXAMPLES[0].label).click()
+        expect(page.locator("#fit-card")).to_contain_text(credit)
+        expect(page.locator("#fit-card")).to_contain_text("by CLIP ViT-B/16")
+        expect(page.locator("#heat-figure .main-svg").first).to_be_visible()
+
+
+def test_work_starts_on_paste_and_the_verdict_waits_for_the_caption(
+    page, analyzer, photo, tmp_path, monkeypatch
+):
+    Image.open(photo("coffee.png")).rotate(5).save(tmp_path / "new.png")
+    asked, may_answer = [], threading.Event()
+
+    def describe(pictures):
+        asked.append(pictures)
+        may_answer.wait(60)
+        return ["A cup on a table."]
+
+    monkeypatch.setattr(analyzer.captioner(), "describe", describe)
+    page.fill("#text textarea", "Coffee is ready")
+    page.set_input_files("#image input[type=file]", tmp_path / "new.png")
+    expect(page.locator("#image-status")).to_contain_text("Looking")
+    page.click("#check")
+    expect(page.locator("#fit-card")).to_contain_text("same topic")
+    expect(page.locator("#fit-card")).to_contain_text("Writing the caption")
+    expect(page.locator(".verdict")).to_have_count(0)
+    may_answer.set()
+    for selector in ("#image-status", "blockquote"):
+        expect(page.locator(selector)).to_have_text("A cup on a table.")
+    report = analyzer.analyze(Post("Coffee is ready", tmp_path / "new.png"))
+    expect(page.locator(".call")).to_contain_text(percent(report.p_fake))
+    assert len(asked) == 1
 
 
 def test_a_failed_download_at_start_leaves_the_app_working(tab, serve, tmp_path):

@@ -16,7 +16,7 @@ from seer_core.analyzer import Analyzer
 from seer_core.inputs.post import Post, without_words
 from seer_core.inputs.text import read
 from training.features import open_image
-from training.tables import PostRow, by_table
+from training.tables import PostRow, by_source
 
 DELETED_SHARE = 0.2
 LEAST_WORDS = 5
@@ -25,11 +25,11 @@ MOST_LEFT_OUT = 12
 
 
 def sample(rows: Sequence[PostRow], count: int) -> list[PostRow]:
-    """Tables in turn, and one post of a group, so that no single picture fills the sample."""
+    """Sources in turn, and one post of a group, so that no single picture fills the sample."""
     chance = random.Random(0)
     turns = [
         (turn, row)
-        for alike in by_table(rows).values()
+        for alike in by_source(rows).values()
         for distinct in [list({row.group: row for row in alike}.values())]
         for turn, row in enumerate(chance.sample(distinct, len(distinct)))
     ]

@@ -65,7 +65,7 @@ IMAGE_EDITS = {
 def stability(analyzer: Analyzer, rows: Sequence[PostRow]) -> dict[str, dict[str, Any]]:
     """For each change, the shift in p_fake over a sample of the posts that it applies to."""
     # One post of a group, so that no single picture fills the sample.
-    distinct = list({(row.table, row.group): row for row in rows}.values())
+    distinct = list({(row.source, row.group): row for row in rows}.values())
     random.Random(0).shuffle(distinct)
     pictured = [row for row in distinct if row.image]
     plans = {

@@ -11,10 +11,11 @@ from torch import Tensor
 
 from seer_core.network.batch import Evidence
 from training.evaluation.baselines import tf_idf_logits
-from training.metrics import table_aurocs
+from training.metrics import source_aurocs
 from training.run import Run, network_logits
-from training.stages.calibration import LEAST_TABLE_GROUPS
-from training.tables import PostRow, by_table, in_split
+from training.sampling import sampled_photos
+from training.stages.calibration import LEAST_SOURCE_GROUPS
+from training.tables import PostRow, by_source, in_split
 
 RESAMPLES, CALIBRATION_BINS = 1000, 10
 CONFIDENCES = [percent / 100 for percent in range(50, 100, 2)]
@@ -35,34 +36,34 @@ MEASURES: dict[str, Measure] = {"accuracy": accuracy, "macro_f1": macro_f1}
 
 
 def verdicts(run: Run, split: str) -> dict[str, Any]:
-    """Each table's figures, and those of the well-validated tables together."""
+    """Each source's figures, and those of the well-validated sources together."""
     results, chances_of = {}, {}
-    train, decisive = by_table(in_split(run.data.posts, "train")), run.model.fitted.decisive
-    tables = by_table(in_split(run.data.posts, split))
-    for table, rows in tables.items():
+    train, decisive = by_source(in_split(run.data.posts, "train")), run.model.fitted.decisive
+    sources = by_source(in_split(run.data.posts, split))
+    for source, rows in sources.items():
         posts, fake = run.evidence(rows), _labels(rows)
         opinions, resemblance = run.opinions(posts), run.resemblance(posts)
-        lean = run.model.blend(opinions, resemblance)
-        chances_of[table] = lean.sigmoid()
-        results[table] = {
+        lean = run.model.blend(opinions, resemblance) + run.pushes(posts)
+        chances_of[source] = lean.sigmoid()
+        results[source] = {
             "posts": len(rows),
             **scores(fake, lean > 0),
             **intervals(rows, lean > 0),
-            "group_auroc": table_aurocs(rows, lean).get(table),
+            "group_auroc": source_aurocs(rows, lean).get(source),
             "familiarity": float(resemblance.trust(run.model.familiarity.reliability).mean()),
             **decisions(lean.sigmoid(), fake, decisive),
             "network_alone": scores(fake, network_logits(opinions) > 0),
-            "tf_idf": _baseline(train.get(table, []), rows),
+            "tf_idf": _baseline(train.get(source, []), rows),
             **_single_parts(run, rows, posts),
         }
 
-    validated = by_table(in_split(run.data.posts, "val"))
+    validated = by_source(in_split(run.data.posts, "val"))
     large = [
-        t for t in tables if len({r.group for r in validated.get(t, [])}) >= LEAST_TABLE_GROUPS
+        t for t in sources if len({r.group for r in validated.get(t, [])}) >= LEAST_SOURCE_GROUPS
     ]
-    pool = large or list(tables)
-    chances = torch.cat([chances_of[table] for table in pool])
-    fake = torch.cat([_labels(tables[table]) for table in pool])
+    pool = large or list(sources)
+    chances = torch.cat([chances_of[source] for source in pool])
+    fake = torch.cat([_labels(sources[source]) for source in pool])
     pooled = {
         "tables": pool,
         "posts": len(fake),
@@ -77,11 +78,12 @@ def verdicts(run: Run, split: str) -> dict[str, Any]:
 def on_captions(run: Run, split: str) -> dict[str, dict[str, float]]:
     """Photos with a true description: the share that is wrongly called fake."""
     results = {}
-    for table, captions in by_table(in_split(run.data.captions, split)).items():
-        texts = {row.image: row.text for row in captions}
-        rows = [PostRow(table, split, text, image, (), False, "") for image, text in texts.items()]
+    for source, captions in by_source(in_split(run.data.captions, split)).items():
+        rows = [
+            PostRow(source, split, r.text, r.image, (), False, "") for r in sampled_photos(captions)
+        ]
         flagged = run.logits(run.evidence(rows)).sigmoid() >= run.model.fitted.decisive
-        results[table] = {"posts": len(rows), "likely_fake": float(flagged.float().mean())}
+        results[source] = {"posts": len(rows), "likely_fake": float(flagged.float().mean())}
     return results
 
 
@@ -150,6 +152,6 @@ def _single_parts(
         "image_alone_auroc": [replace(posts[i], text=None, comments=None) for i in both],
     }
     return {
-        name: table_aurocs([rows[i] for i in both], run.logits(variant)).get(rows[0].table)
+        name: source_aurocs([rows[i] for i in both], run.logits(variant)).get(rows[0].source)
         for name, variant in variants.items()
     }

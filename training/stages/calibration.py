@@ -10,15 +10,15 @@ from torch import Tensor
 from seer_core.network.batch import Evidence
 from seer_core.pipeline.calibration import POOLED_PRECISION, Cases, fit_blend, lowest_decisive
 from training.run import Run
-from training.sampling import everyday_posts, group_weights, label_masks, table_masks
+from training.sampling import everyday_posts, group_weights, label_masks, source_masks
 from training.stories import retellings
 from training.tables import PostRow, in_split
 
-TABLE_PRECISION, LEAST_TABLE_GROUPS = 0.88, 100
-# A table can earn whole trust only from this many independent validation groups.
+SOURCE_PRECISION, LEAST_SOURCE_GROUPS = 0.88, 100
+# A source can earn whole trust only from this many independent validation groups.
 CONVINCING_GROUPS = 200
 EVERYDAY_SHARE = 0.1
-# The part of each table's weight that goes to stories which training has not seen.
+# The part of each source's weight that goes to stories which training has not seen.
 NEW_STORY_SHARE, LEAST_NEW_STORIES = 0.67, 20
 
 
@@ -36,13 +36,16 @@ def calibrate(run: Run) -> None:
         run.resemblance(everything),
         torch.cat([fake, fake[pictured], torch.full((len(harmless),), 0.5)]),
         torch.cat([weights, _balanced([*compress(rows, pictured)]), torch.ones(len(harmless))]),
+        run.pushes(everything),
     )
-    groups = [len({r.group for r in rows if r.table == table}) for table in model.config.trained_on]
+    groups = [
+        len({r.group for r in rows if r.source == source}) for source in model.config.trained_on
+    ]
     blend, reliability = fit_blend(cases, [count > 0 for count in groups])
     proof = torch.tensor(groups) / min(CONVINCING_GROUPS, max(groups))
     model.familiarity.reliability.copy_(reliability * proof.clamp(max=1))
     model.record(blend=blend.tolist())
-    chances = model.blend(cases.opinions, cases.resemblance)[: len(rows)].sigmoid()
+    chances = cases.logits(blend, model.familiarity.reliability)[: len(rows)].sigmoid()
     model.record(decisive=choose_decisive(rows, chances, weights))
 
 
@@ -53,9 +56,9 @@ def _pictures_alone(posts: Sequence[Evidence]) -> list[Evidence]:
 def new_story_weights(rows: Sequence[PostRow], train: Sequence[PostRow]) -> Tensor:
     """Most validation fakes retell a training story, and most fakes met in use do not."""
     weights, new = group_weights(rows), torch.zeros(len(rows), dtype=torch.bool)
-    for table, mask in table_masks(rows).items():
+    for source, mask in source_masks(rows).items():
         texts = [row.text for row in compress(rows, mask.tolist())]
-        known = [row.text for row in train if row.table == table]
+        known = [row.text for row in train if row.source == source]
         new[mask] = torch.from_numpy(retellings(texts, known)) == 0
     for side in (side for sides in label_masks(rows) for side in sides):
         whole, unseen = float(weights[side].sum()), float(weights[side & new].sum())
@@ -65,7 +68,7 @@ def new_story_weights(rows: Sequence[PostRow], train: Sequence[PostRow]) -> Tens
 
 
 def _balanced(rows: Sequence[PostRow]) -> Tensor:
-    """Weights under which each table is half fake, so a picture earns nothing for its source."""
+    """Weights under which each source is half fake, so a picture earns nothing for its origin."""
     weights = group_weights(rows)
     for sides in label_masks(rows):
         smaller = min(float(weights[side].sum()) for side in sides)
@@ -75,7 +78,9 @@ def _balanced(rows: Sequence[PostRow]) -> Tensor:
 
 
 def choose_decisive(rows: Sequence[PostRow], p_fake: Tensor, weights: Tensor) -> float:
-    tables = [weights * mask for mask in table_masks(rows).values()]
-    demands = [(table, TABLE_PRECISION) for table in tables if table.sum() >= LEAST_TABLE_GROUPS]
+    sources = [weights * mask for mask in source_masks(rows).values()]
+    demands = [
+        (source, SOURCE_PRECISION) for source in sources if source.sum() >= LEAST_SOURCE_GROUPS
+    ]
     fake = torch.tensor([row.fake for row in rows])
     return lowest_decisive(p_fake, fake, [(weights, POOLED_PRECISION), *demands])

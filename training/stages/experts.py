@@ -11,6 +11,7 @@ from seer_core.network.experts import Experts
 from seer_core.network.layers import Stream
 from training.loop import batches_by_length, fit
 from training.run import Run, train_and_val
+from training.stand_ins import as_sentence
 from training.tables import grouped, in_split
 
 BATCH = 64
@@ -20,7 +21,7 @@ class Tones:
     """Texts with a target positivity."""
 
     def __init__(self, run: Run, examples: Sequence[tuple[str, float]]) -> None:
-        self.tokens = [each.tokens for each in run.features.texts([text for text, _ in examples])]
+        self.tokens = run.features.tokens([text for text, _ in examples])
         self.targets = torch.tensor([target for _, target in examples])
 
     def batches(self, size: int) -> list[list[int]]:
@@ -58,9 +59,10 @@ def caption_tones(run: Run, split: str) -> Tones:
     written = grouped(run.data.captions, lambda row: row.image)
     generated = run.captions([row.image for row in rated])
     examples = [
-        (text, row.valence)
+        (run.model.readable(text), row.valence)
         for row, caption in zip(rated, generated, strict=True)
-        for text in (caption, *(each.text for each in written.get(row.image, [])))
+        for text in dict.fromkeys([caption, *map(as_sentence, written.get(row.image, []))])
+        if text
     ]
     return Tones(run, examples)
 

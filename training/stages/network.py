@@ -18,10 +18,11 @@ from seer_core.network.prior import emotion_weights, overall_positivity
 from seer_core.network.seer import seer_loss
 from seer_core.runtime.device import mixed_precision
 from training.loop import batches_by_length, fit
-from training.metrics import table_aurocs
+from training.metrics import source_aurocs
 from training.run import Run, network_logits, train_and_val, work
 from training.sampling import draw_epoch, everyday_posts, expected_draws
 from training.stages.experts import caption_tones, positivity, text_tones
+from training.stand_ins import as_sentence
 from training.tables import PostRow, grouped
 
 BATCH, TONE_BATCH = 32, 12
@@ -42,8 +43,8 @@ class Example(NamedTuple):
 def train_network(run: Run, epochs: int) -> None:
     model, network = run.model, run.model.network
     train, val = train_and_val(run.data.posts, "labelled posts (posts/*.csv)")
-    if not table_aurocs(val, torch.zeros(len(val))):
-        raise InputError("Training needs a table whose val rows include both real and fake posts.")
+    if not source_aurocs(val, torch.zeros(len(val))):
+        raise InputError("Training needs a source whose val rows include both real and fake posts.")
     evidence, val_evidence = run.evidence(train), run.evidence(val)
     draws = expected_draws(train)
     written = _written_captions(run, train)
@@ -73,7 +74,7 @@ def train_network(run: Run, epochs: int) -> None:
         examples += [Example(Evidence(use_emotion=False), 0.5)] * (len(examples) // 100)
         order = batches_by_length([work(example.evidence) for example in examples], BATCH)
         batches = [[examples[index] for index in indices] for indices in order]
-        # A batch of like posts is mostly from one table, so each step takes two.
+        # A batch of like posts is mostly from one source, so each step takes two.
         return [batches[start : start + 2] for start in range(0, len(batches), 2)]
 
     def post_losses(examples: list[Example]) -> Tensor:
@@ -91,7 +92,7 @@ def train_network(run: Run, epochs: int) -> None:
         return torch.cat([post_losses(examples) for examples in step]).mean() + sentiment
 
     def validate() -> float:
-        scores = table_aurocs(val, network_logits(run.opinions(val_evidence)))
+        scores = source_aurocs(val, network_logits(run.opinions(val_evidence)))
         tqdm.write("validation AUROC: " + ", ".join(f"{k} {v:.3f}" for k, v in scores.items()))
         return mean(scores.values())
 
@@ -148,9 +149,8 @@ def estimate_prior(
 def _written_captions(run: Run, rows: Sequence[PostRow]) -> list[list[Tokens]]:
     images = {row.image for row in rows}
     captions = [row for row in run.data.captions if row.image in images]
-    encoded = dict(zip(captions, run.texts([row.text for row in captions]), strict=True))
+    encoded = dict(zip(captions, run.tokens([*map(as_sentence, captions)]), strict=True))
     by_image = grouped(captions, lambda row: row.image)
     return [
-        [encoded[each].tokens for each in by_image.get(row.image, [])] if row.image else []
-        for row in rows
+        [encoded[each] for each in by_image.get(row.image, [])] if row.image else [] for row in rows
     ]

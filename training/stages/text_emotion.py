@@ -1,4 +1,4 @@
-"""The text emotion classifier and the graded lexicons, both from the sentiment tables."""
+"""The text emotion classifier and the graded lexicons, both from the sentiment sources."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ from seer_core.emotion.cues import DEGREES, NEGATION, PLUTCHIK
 from seer_core.inputs.text import word_spans
 from training.loop import fit, shuffled_batches
 from training.run import Run, train_and_val
-from training.tables import SentimentRow, by_table
+from training.tables import SentimentRow, by_source
 
 # A word joins a category if it is seen this often with it, at this multiple of the base rate.
 LEAST_COUNT, LEAST_LIFT, LEAST_SHARE = 5, 2.0, 0.3
@@ -25,9 +25,9 @@ def train_text_emotion(run: Run) -> None:
     classifier = run.model.text_emotion
 
     def examples(rows: list[SentimentRow]) -> tuple[Tensor, Tensor]:
-        encoded = run.features.texts([row.text for row in rows])
+        encoded = run.features.tokens([row.text for row in rows])
         targets = torch.tensor([(*row.categories, row.positivity) for row in rows])
-        return torch.stack([each.tokens.mean() for each in encoded]), targets
+        return torch.stack([each.mean() for each in encoded]), targets
 
     def loss(sentences: Tensor, targets: Tensor) -> Tensor:
         known = ~targets.isnan()
@@ -50,14 +50,16 @@ def train_text_emotion(run: Run) -> None:
 def learn_lexicon(rows: Sequence[SentimentRow]) -> dict[str, dict[str, float]]:
     """A word's grade is the smoothed share of its texts that have the emotion."""
     lexicon: dict[str, dict[str, float]] = {name: {} for name in PLUTCHIK}
-    for table in by_table(rows).values():
-        texts = [{row.text[a:b].lower() for a, b in word_spans(row.text)} for row in table]
+    for source in by_source(rows).values():
+        texts = [{row.text[a:b].lower() for a, b in word_spans(row.text)} for row in source]
         totals = Counter(word for words in texts for word in words)
         for index, name in enumerate(PLUTCHIK):
             members = [
-                words for words, row in zip(texts, table, strict=True) if row.categories[index] == 1
+                words
+                for words, row in zip(texts, source, strict=True)
+                if row.categories[index] == 1
             ]
-            base = len(members) / len(table)
+            base = len(members) / len(source)
             for word, count in sorted(Counter(word for words in members for word in words).items()):
                 grade = (count + SMOOTHING * base) / (totals[word] + SMOOTHING)
                 marked = count >= LEAST_COUNT and grade >= max(LEAST_SHARE, LEAST_LIFT * base)

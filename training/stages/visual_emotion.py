@@ -7,12 +7,24 @@ from torch import Tensor, nn
 from torch.nn import functional
 from tqdm.auto import tqdm
 
-from seer_core.emotion.visual import COMPONENTS, LANDMARKS
+from seer_core.emotion.visual import COMPONENTS, LANDMARKS, MIKELS
 from seer_core.network.layers import Standardise
 from training.run import Run, train_and_val
 from training.tables import AffectRow, ImageEmotionRow, grouped
 
 PENALTIES = (0.1, 0.25, 0.6, 1.5)
+# The weight of CLIP's own guess beside the fitted scores, chosen by cross-validation.
+NAMED_WEIGHT = 0.1
+ADJECTIVES = {
+    "amusement": ("amusing", "fun"),
+    "awe": ("awe-inspiring", "majestic"),
+    "contentment": ("content", "peaceful"),
+    "excitement": ("exciting", "thrilling"),
+    "anger": ("angry", "furious"),
+    "disgust": ("disgusting", "gross"),
+    "fear": ("scary", "frightening"),
+    "sadness": ("sad", "sorrowful"),
+}
 
 
 class Examples(NamedTuple):
@@ -32,6 +44,9 @@ def train_visual_emotion(run: Run) -> None:
     for standardise, branch in zip(extractor.standardise, extractor.branches(summary), strict=True):
         assert isinstance(standardise, Standardise)
         standardise.fit(branch)
+    # CLIP's features already vary in proportion to what they mean.
+    spread = extractor.get_buffer("standardise.1.spread")
+    spread.fill_(float(spread.square().mean().sqrt()))
     joined = functional.normalize(extractor.joined(summary))
     _, _, directions = torch.svd_lowrank(joined, min(COMPONENTS, *joined.shape), niter=3)
     extractor.projection.zero_()[:, : directions.shape[1]] = directions
@@ -56,22 +71,46 @@ def train_visual_emotion(run: Run) -> None:
     agreement = [torch.tensor([max(row.shares) for row in rows]) ** 4 for rows in emotions]
     examples = map(Examples, map(hidden, emotions), shares, agreement)
     scores = _ridge(extractor.emotions, root, *examples)
+    assert extractor.named is not None
+    known, held_out = (run.image_embeddings([row.image for row in rows]) for rows in emotions)
+    names = _emotion_names(run)
+    extractor.named.weight.copy_(NAMED_WEIGHT * names / (known @ names.T).std())
+    # Centred as if the eight emotions were equally common.
+    usual = functional.normalize(shares[0] * agreement[0][:, None], p=1, dim=0).mean(1)
+    offset = extractor.named(usual @ known)
+    extractor.emotions.bias.sub_(offset)
+    scores = scores + extractor.named(held_out) - offset
     losses = {
         s: functional.cross_entropy(s * scores, shares[1], reduction="none") for s in range(1, 20)
     }
     sharpness = min(losses, key=lambda s: float(losses[s] @ agreement[1]))
-    extractor.emotions.weight.mul_(sharpness)
-    extractor.emotions.bias.mul_(sharpness)
+    for parameter in (*extractor.emotions.parameters(), extractor.named.weight):
+        parameter.mul_(sharpness)
+
+
+def _emotion_names(run: Run) -> Tensor:
+    """A direction in CLIP's space for each emotion."""
+    names = run.prompts(
+        [
+            f"a photo of {name}",
+            f"a photo that evokes {name}",
+            f"a {first} photo",
+            f"a {second} scene",
+        ]
+        for name in MIKELS
+        for first, second in [ADJECTIVES[name]]
+    )
+    return functional.normalize(names - names.mean(0))
 
 
 def _balanced(rows: list[ImageEmotionRow]) -> Tensor:
-    """Shares as if each source had shown all eight emotions equally often."""
+    """Shares as if each collection had shown all eight emotions equally often."""
     usual = {
-        source: torch.tensor([row.shares for row in alike]).mean(0).clamp(min=1e-3)
-        for source, alike in grouped(rows, lambda row: row.source).items()
+        collection: torch.tensor([row.shares for row in alike]).mean(0).clamp(min=1e-3)
+        for collection, alike in grouped(rows, lambda row: row.collection).items()
     }
     return functional.normalize(
-        torch.stack([torch.tensor(row.shares) / usual[row.source] for row in rows]), p=1
+        torch.stack([torch.tensor(row.shares) / usual[row.collection] for row in rows]), p=1
     )
 
 

@@ -1,1 +1,1 @@
-"""The two papers' experiments, and transfer between tables, on cached features."""
+"""The two papers' experiments, and transfer between sources, on cached features."""

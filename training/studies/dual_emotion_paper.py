@@ -11,7 +11,7 @@ from training.studies.detectors import Detector
 from training.studies.memory import Memory
 from training.studies.trial import BRIEF, SMALL, Bench, Figures, Network
 from training.studies.variants import Variant, hide
-from training.tables import PostRow, by_table, read_posts
+from training.tables import PostRow, by_source, read_posts
 
 FEATURES = ("no emotion", "dual emotion", "multimodal dual emotion")
 EPOCHS = {"BiLSTM + image": 8, "emotion-only MLP": 30, "SEER": 5}
@@ -33,20 +33,20 @@ def build(detector: str, feature: str, widths: Widths) -> Network:
 
 
 def comparison(run: Run, memory: Memory, folder: Path) -> dict[str, Any]:
-    tables, chosen = by_table(run.data.posts), {}
-    if "pheme" in tables:
+    sources, chosen = by_source(run.data.posts), {}
+    if "pheme" in sources:
         # The paper detects rumours, and few of PHEME's proven fakes have a picture.
         rumours = read_posts(
             folder / "posts/pheme.csv",
             lambda row: "real" if row["source_label"] == "non-rumour" else "fake",
         )
         chosen["pheme"] = [row for row in rumours if row.image and row.comments]
-    if "ced" in tables:
-        chosen["ced"] = [row for row in tables["ced"] if row.comments]
-    return {table: _compare(run, memory, table, rows) for table, rows in chosen.items()}
+    if "ced" in sources:
+        chosen["ced"] = [row for row in sources["ced"] if row.comments]
+    return {source: _compare(run, memory, source, rows) for source, rows in chosen.items()}
 
 
-def _compare(run: Run, memory: Memory, table: str, rows: Sequence[PostRow]) -> dict[str, Any]:
+def _compare(run: Run, memory: Memory, source: str, rows: Sequence[PostRow]) -> dict[str, Any]:
     bench = cache(lambda: Bench(run, rows, **BRIEF))
     features = FEATURES if any(row.image for row in rows) else FEATURES[:2]
 
@@ -58,7 +58,7 @@ def _compare(run: Run, memory: Memory, table: str, rows: Sequence[PostRow]) -> d
         "posts": sum(row.split == "test" for row in rows),
         "detectors": {
             detector: {
-                feature: memory.seeded(f"{table} {detector} {feature}", trial(detector, feature))
+                feature: memory.seeded(f"{source} {detector} {feature}", trial(detector, feature))
                 for feature in features
                 if (detector, feature) != ("emotion-only MLP", "no emotion")
             }

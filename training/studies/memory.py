@@ -17,10 +17,8 @@ class Memory:
     def __init__(self, run: Run, checkpoint: Path, seeds: int) -> None:
         """Trials are kept apart by checkpoint and by the posts that they ran on."""
         inputs = f"{fingerprint(checkpoint)} {run.data.posts}".encode()
-        self.folder = (
-            run.features.cache.folder / f"trials-{hashlib.sha256(inputs).hexdigest()[:16]}"
-        )
-        self.folder.mkdir(exist_ok=True)
+        self.folder = run.features.folder / f"trials-{hashlib.sha256(inputs).hexdigest()[:16]}"
+        self.folder.mkdir(parents=True, exist_ok=True)
         self.seeds = range(seeds)
 
     def once(self, name: str, work: Callable[[], Any]) -> Any:

@@ -10,5 +10,5 @@ PUBLISHED = {
     # Multimodal Dual Emotion's best detector, on another subset of Fakeddit.
     "fakeddit": {"Multimodal Dual Emotion": 0.859},
 }
-# λ, α and β. A table that the paper did not use takes Weibo's.
+# λ, α and β. A source that the paper did not use takes Weibo's.
 SETTINGS = {"weibo": (0.75, 0.45, 0.3), "twitter": (0.25, 0.65, 0.3)}

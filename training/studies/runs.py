@@ -7,7 +7,6 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
-from seer_core.config import OPINIONS
 from seer_core.network.batch import Batch, Evidence, Tokens
 from seer_core.pipeline.model import Model
 from training.recipe import stages
@@ -41,7 +40,7 @@ class StudyRun(Run):
     def opinions(self, posts: Sequence[Evidence]) -> Tensor:
         assert self.network is not None
         found = super().opinions(posts)
-        found[:, OPINIONS.index("network")] = self.network(posts)
+        found[:, Model.OPINIONS.index("network")] = self.network(posts)
         return found
 
 
@@ -50,13 +49,13 @@ def refit(run: StudyRun, rows: Sequence[PostRow], network: Scorer) -> StudyRun:
     plan = stages(epochs=0)
     later = list(plan.values())[list(plan).index("network") :]
     relearned = tuple(part for stage in later for part in stage.parts)
-    config = run.model.config.model_copy(update={"trained_on": kinds_of_text(rows)})
+    data = copy.copy(run.data)
+    data.posts = list(rows)
+    config = run.model.config.model_copy(update={"trained_on": kinds_of_text(data)})
     model = Model(config, run.model.encoders).requires_grad_(False)
     kept = {k: v for k, v in run.model.state_dict().items() if not k.startswith(relearned)}
     model.load_state_dict(kept, strict=False)
-    data = copy.copy(run.data)
-    data.posts = list(rows)
-    other = StudyRun(model, data, run.features, run.chinese, network)
+    other = StudyRun(model, data, run.features, run.stand_ins, run.chinese, network)
     for stage in later[1:]:
         stage.train(other)
     return other

@@ -13,7 +13,7 @@ from training.studies.memory import Memory
 from training.studies.published import SETTINGS
 from training.studies.trial import BRIEF, SMALL, Bench, Figures, Network
 from training.studies.variants import ABLATIONS, Variant
-from training.tables import by_table, in_split
+from training.tables import by_source, in_split
 
 # Fakeddit is added because, unlike our copy of Weibo, all its posts have a picture.
 EPOCHS = {"weibo": 4, "twitter": 4, "fakeddit": 5}
@@ -25,26 +25,26 @@ PLOTTED_POSTS = 300
 
 
 def variant(
-    table: str, name: str = "SEER", config: NetworkConfig = SMALL, **changes: Any
+    source: str, name: str = "SEER", config: NetworkConfig = SMALL, **changes: Any
 ) -> "partial[Variant]":
-    text_share, alpha, beta = SETTINGS.get(table, SETTINGS["weibo"])
+    text_share, alpha, beta = SETTINGS.get(source, SETTINGS["weibo"])
     changed = config.model_copy(update={"text_share": text_share, **changes})
     return partial(Variant, changed, name=name, prior=(alpha, beta))
 
 
 def table_one(run: Run, memory: Memory) -> dict[str, Any]:
-    tables, results = by_table(run.data.posts), {}
-    if "weibo" in tables:
+    sources, results = by_source(run.data.posts), {}
+    if "weibo" in sources:
         results["weibo"] = memory.once("table I weibo", partial(_weibo, run))
-    if "twitter" in tables:
-        bench = cache(lambda: Bench(run, tables["twitter"]))
+    if "twitter" in sources:
+        bench = cache(lambda: Bench(run, sources["twitter"]))
         trials = memory.seeded("table I twitter", lambda seed: _twitter(bench(), seed))
         results["twitter"] = {"SEER": trials}
     return results
 
 
 def _weibo(run: Run) -> dict[str, Any]:
-    rows = by_table(run.data.posts)["weibo"]
+    rows = by_source(run.data.posts)["weibo"]
     bench = Bench(run, rows, WIDE_INPUT)
     network = bench.train_network(variant("weibo", config=WIDE), 0, WIDE_EPOCHS, rate=1e-3)
     alone = bench.blended(network, rows)
@@ -82,26 +82,26 @@ def feature_plot(bench: Bench, network: Network) -> dict[str, Any]:
 
 
 def ablations(run: Run, memory: Memory) -> dict[str, Any]:
-    present = by_table(run.data.posts)
-    return {table: _ablate(run, memory, table) for table in EPOCHS if table in present}
+    present = by_source(run.data.posts)
+    return {source: _ablate(run, memory, source) for source in EPOCHS if source in present}
 
 
-def _ablate(run: Run, memory: Memory, table: str) -> dict[str, Any]:
+def _ablate(run: Run, memory: Memory, source: str) -> dict[str, Any]:
     @cache
     def bench() -> Bench:
-        rows = by_table(run.data.posts)[table]
+        rows = by_source(run.data.posts)[source]
         train = in_split(rows, "train")
         sample = random.Random(0).sample(train, min(MOST_ABLATION_POSTS, len(train)))
         return Bench(run, sample + [row for row in rows if row.split != "train"], **BRIEF)
 
     def measure(name: str = "SEER", **changes: Any) -> dict[str, Any]:
-        build = variant(table, name, **changes)
+        build = variant(source, name, **changes)
         # A sweep passes through the default settings, which are then not trained again.
-        key = f"{table} {name} {build.args}"
-        return memory.seeded(key, lambda seed: bench().trial(build, seed, EPOCHS[table]))
+        key = f"{source} {name} {build.args}"
+        return memory.seeded(key, lambda seed: bench().trial(build, seed, EPOCHS[source]))
 
     results = {"variants": {name: measure(name) for name in ABLATIONS}}
-    if table in SETTINGS:
+    if source in SETTINGS:
         results["text_share"] = {str(x): measure(text_share=float(x)) for x in TEXT_SHARES}
         results["experts"] = {str(count): measure(experts=count) for count in EXPERT_COUNTS}
     return results

@@ -14,13 +14,13 @@ from seer_core.config import NetworkConfig
 from seer_core.network.batch import Batch, Evidence, Tokens, Widths, collate
 from training.evaluation.verdicts import scores
 from training.loop import batches_by_length, fit
-from training.metrics import table_aurocs
+from training.metrics import source_aurocs
 from training.run import Run, work
 from training.sampling import expected_draws, story_weights
 from training.studies.detectors import Detector
 from training.studies.runs import StudyRun, refit
 from training.studies.variants import Variant
-from training.tables import SPLITS, PostRow, by_table, in_split
+from training.tables import SPLITS, PostRow, by_source, in_split
 
 SMALL = NetworkConfig(width=32, heads=4, expert_width=4)
 SMALL_INPUT = 64
@@ -94,7 +94,7 @@ class Split(NamedTuple):
         return found
 
     def auroc(self, logits: Tensor) -> float:
-        return mean(table_aurocs(self.rows, logits).values())
+        return mean(source_aurocs(self.rows, logits).values())
 
     def figures(self, logits: Tensor) -> Figures:
         by_class = precision_recall_fscore_support(
@@ -119,13 +119,13 @@ class Bench:
         chinese: bool = True,
         longest: int = 512,
     ) -> None:
-        """`chinese` allows the Chinese encoder's states as the text, if every table is Chinese."""
+        """`chinese` allows the Chinese encoder's states as the text, if every source is Chinese."""
         torch.manual_seed(0)
         chinese = chinese and all(
             run.model.encoders.reads_as_chinese(" ".join(row.text for row in alike[:100]))
-            for alike in by_table(rows).values()
+            for alike in by_source(rows).values()
         )
-        self.run = run = StudyRun(run.model, run.data, run.features, chinese)
+        self.run = run = StudyRun(run.model, run.data, run.features, run.stand_ins, chinese)
         self.device = run.model.encoders.device
         train, val, test = (in_split(rows, split) for split in SPLITS)
         posts = run.evidence(train)

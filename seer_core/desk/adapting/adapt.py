@@ -12,12 +12,10 @@ from torch import Tensor
 from torch.nn import functional
 
 from seer_core.analyzer import Analyzer
-from seer_core.config import OPINIONS
 from seer_core.desk.adapting.examples import Example, Labelled, example_of, groups_of
 from seer_core.desk.adapting.opinions import linear_parts, refit
 from seer_core.errors import InputError
 from seer_core.pipeline import checkpoint
-from seer_core.pipeline.blend import blended_logit
 from seer_core.pipeline.calibration import POOLED_PRECISION, Cases, fit_blend, lowest_decisive
 from seer_core.pipeline.familiarity import Familiarity, Resemblance, typicality
 from seer_core.pipeline.model import Model
@@ -83,7 +81,7 @@ def adapt(
     results = list(track(in_order(read, enumerate(posts, 1))))
     outcome = fit_team(analyzer.model, [each for each in results if isinstance(each, Example)])
     if outcome.model:
-        checkpoint.save(output, outcome.model.config, outcome.model.state_dict())
+        checkpoint.save(output, outcome.model)
     return outcome._replace(problems=[each for each in results if isinstance(each, str)])
 
 
@@ -99,26 +97,27 @@ def fit_team(start: Model, examples: Sequence[Example]) -> Outcome:
         folds[held_out] = fold
 
     model = _team_model(start)
-    opinions = np.zeros((len(examples), len(OPINIONS)), np.float32)
+    opinions = np.zeros((len(examples), len(model.OPINIONS)), np.float32)
     for name, opinion, part in linear_parts(model):
         rows = np.array([name in example.inputs for example in examples])
         if part and rows.any():
             inputs = [example.inputs[name] for example in examples if name in example.inputs]
             logits = refit(part, inputs, fake[rows], weights[rows], folds[rows])
-            opinions[rows, OPINIONS.index(opinion)] += logits
+            opinions[rows, model.OPINIONS.index(opinion)] += logits
     opinions[:, -1] = [example.topic is not None for example in examples]
     cases = Cases(
         torch.from_numpy(opinions),
         _learn_familiarity(model.familiarity, examples, folds),
         torch.from_numpy(fake).float(),
         torch.from_numpy(weights).float(),
+        torch.tensor([example.push for example in examples]),
     )
 
-    after = torch.zeros(len(examples))
+    after, picture = torch.zeros(len(examples)), model.OPINIONS.index("picture")
     for inside in torch.from_numpy(folds) == torch.arange(FOLDS)[:, None]:
-        fitted = _calibrate(cases._replace(weights=cases.weights * ~inside))
-        after[inside] = blended_logit(cases.opinions, cases.resemblance, *fitted)[inside]
-    blend, reliability = _calibrate(cases)
+        fitted = _calibrate(cases._replace(weights=cases.weights * ~inside), picture)
+        after[inside] = cases.logits(*fitted)[inside]
+    blend, reliability = _calibrate(cases, picture)
     model.familiarity.reliability.copy_(reliability)
     demand = [(cases.weights, POOLED_PRECISION)]
     model.record(
@@ -134,11 +133,11 @@ def fit_team(start: Model, examples: Sequence[Example]) -> Outcome:
 
 
 def _team_model(start: Model) -> Model:
-    """A copy that knows one kind of text: the old tables' calibration no longer holds."""
+    """A copy that knows one kind of text: the old sources' calibration no longer holds."""
     config = start.config.model_copy(
         update={"trained_on": [TEAM], "picture_probe": True, "text_probe": True}
     )
-    model = Model(config, start.encoders).requires_grad_(False)
+    model = type(start)(config, start.encoders).requires_grad_(False)
     kept = {k: v for k, v in start.state_dict().items() if not k.startswith("familiarity")}
     model.load_state_dict(kept, strict=False)
     return model
@@ -165,17 +164,17 @@ def _learn_familiarity(
     return Resemblance(has_text.float()[:, None], typical, substance)
 
 
-def _calibrate(cases: Cases) -> tuple[Tensor, Tensor]:
+def _calibrate(cases: Cases, picture: int) -> tuple[Tensor, Tensor]:
     """Pictures also stand alone, so that a post without text is calibrated too."""
-    picture = OPINIONS.index("picture")
     pictured = (cases.opinions[:, picture] != 0) & (cases.opinions[:, -1] > 0)
-    alone = cases.opinions * (torch.arange(len(OPINIONS)) == picture)
+    alone = cases.opinions * (torch.arange(cases.opinions.shape[1]) == picture)
     shares, *rest = cases.resemblance
     both = Cases(
         torch.cat([cases.opinions, alone]),
         Resemblance(torch.cat([shares, 0 * shares]), *(part.repeat(2) for part in rest)),
         cases.fake.repeat(2),
         torch.cat([cases.weights, cases.weights * pictured]),
+        torch.cat([cases.pushes, 0 * cases.pushes]),
     )
     return fit_blend(both, [True])
 

@@ -14,7 +14,7 @@ from seer_core.errors import InputError
 from seer_core.evidence.signature import IMAGE_HASH, TEXT_HASH, signature_of
 from seer_core.inputs.post import Post
 from seer_core.pipeline.familiarity import style_and_topic
-from seer_core.pipeline.probe import chinese_summary, text_summary
+from seer_core.pipeline.probe import chinese_summary, pair_summary, text_summary
 from seer_core.tables.table import Table, is_fake
 
 
@@ -31,6 +31,7 @@ class Example(NamedTuple):
     inputs: dict[str, Tensor | str]  # of each linear part that applies
     topic: Tensor | None
     substance: float
+    push: float
 
 
 def labelled_posts(table: Table) -> list[Labelled]:
@@ -60,6 +61,8 @@ def example_of(analyzer: Analyzer, labelled: Labelled) -> Example:
             inputs["chinese"] = chinese_summary(text.features.chinese)
     if image:
         inputs["picture"] = image.summary.pooled
+    if text and image:
+        inputs["pair"] = pair_summary(seen.batch.text_aligned[0], seen.batch.image_aligned[0])
     if thread:
         inputs["comments"] = thread.text
     shared = {
@@ -74,6 +77,7 @@ def example_of(analyzer: Analyzer, labelled: Labelled) -> Example:
         inputs,
         style_and_topic(text.features.tokens)[1] if text else None,
         float(seen.resemblance.substance),
+        float(model.push(seen.batch)),
     )
 
 

@@ -25,6 +25,7 @@ def linear_parts(model: Model) -> list[tuple[str, str, nn.Module | None]]:
         ("text", "style", model.text_probe),
         ("chinese", "style", model.chinese_probe),
         ("picture", "picture", model.picture_probe),
+        ("pair", "pair", model.pair_probe),
     ]
 
 

@@ -12,7 +12,14 @@ from seer_core.analyzer import Analyzer
 from seer_core.desk.workspace import entry_for
 from seer_core.errors import DownloadError, SeerError
 from seer_core.inputs.post import Post, comment_lines
-from seer_core.runtime.catalogue import BUILT_IN, CAPTIONERS, THETA_MODELS, Listing
+from seer_core.runtime.catalogue import (
+    BUILT_IN,
+    CAPTIONERS,
+    NO_CAPTIONER,
+    THETA_MODELS,
+    Listing,
+    title_of,
+)
 from seer_core.ui.check.examples import EXAMPLES
 from seer_core.ui.parts import ANALYSIS, QUIET, Updates, bound, shown_as_error, uploaded_path
 from seer_core.ui.result import panels
@@ -56,6 +63,7 @@ class CheckPage:
         )
         # Gradio would decode the file itself, and fail on a bad one before we can say why.
         self.image.preprocess = uploaded_path  # type: ignore[assignment, method-assign]
+        self.image_status = gr.HTML(elem_id="image-status")
         self.comments = gr.Textbox(
             "",
             label="Comments (optional)",
@@ -76,8 +84,12 @@ class CheckPage:
             1, 99, 50, step=1, label="Share of fakes that you expect, %", elem_id="base-rate"
         )
         with gr.Group(elem_id="models"):
-            self.captioner = _switch("Caption written by", CAPTIONERS, self.default_captioner)
-            self.theta = _switch("θ measured by", THETA_MODELS, self.default_theta)
+            own = self.analyzer.model.config.encoders
+            captioners = _choices(CAPTIONERS, own.captioner) | {NO_CAPTIONER: "None · fastest"}
+            self.captioner = _switch("Caption written by", captioners, self.default_captioner)
+            self.theta = _switch(
+                "θ measured by", _choices(THETA_MODELS, own.clip), self.default_theta
+            )
         self.model_status = gr.HTML(panels.problem(problem), elem_id="model-status")
 
     def _add_results(self) -> None:
@@ -118,6 +130,14 @@ class CheckPage:
                     **ANALYSIS,
                 )
             )
+        self.image.change(
+            self.look,
+            [self.image, self.captioner],
+            self.image_status,
+            trigger_mode="always_last",
+            concurrency_id="looking",
+            **QUIET,
+        )
         self.clear_button.click(self.clear, result.screen, [*post, *result.outputs], **QUIET)
         for name, button in self.decisions.items():
             button.click(bound(self.decide, name), result.screen, **QUIET)
@@ -144,6 +164,19 @@ class CheckPage:
         yield gr.skip(), panels.note("Loading the model. Its first download can take minutes.")
         usable, problem = self._available(setting, choice)
         yield usable, panels.problem(problem) or panels.note("Ready for the next check.")
+
+    def look(self, image: str | None, captioner: str) -> Iterator[str]:
+        """Starts on an image as soon as it is there, so that Check finds the slow work done."""
+        if image is None:
+            yield ""
+            return
+        yield panels.working("Looking at the image…")
+        try:
+            caption = self.analyzer.using(captioner).prepare(image)
+        except SeerError as error:
+            yield panels.problem(str(error))
+        else:
+            yield panels.note(caption) if caption else ""
 
     def analyze(
         self, text: str = "", image: str | None = None, comments: str = ""
@@ -187,8 +220,13 @@ class CheckPage:
             gr.Success(f"Saved as {decision}{kept}", duration=3, title="Decision")
 
 
-def _switch(label: str, offers: dict[str, Listing], chosen: str) -> gr.Radio:
-    titles = {name: f"{offer.title} · {offer.download} download" for name, offer in offers.items()}
-    titles = {BUILT_IN: "Built-in", **titles}
+def _choices(listed: dict[str, Listing], own: str | None) -> dict[str, str]:
+    """Titles by name. The checkpoint's own model is not offered twice."""
+    others = {n: f"{m.title} · {m.download} download" for n, m in listed.items() if m.model != own}
+    return {BUILT_IN: f"Built-in · {title_of(own)}" if own else "Built-in", **others}
+
+
+def _switch(label: str, titles: dict[str, str], chosen: str) -> gr.Radio:
     titles.setdefault(chosen, chosen)
-    return gr.Radio([(title, name) for name, title in titles.items()], value=chosen, label=label)
+    choices = [(title, name) for name, title in titles.items()]
+    return gr.Radio(choices, value=chosen, label=label, visible=len(choices) > 1)

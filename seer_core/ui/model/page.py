@@ -111,6 +111,7 @@ ROWS = (
         ),
     ),
 )
+EARLIER = " Measured on the encoders of an earlier checkpoint."
 UNMEASURED = (
     "This checkpoint has no figures of its own yet. To measure it, run python -m training.evaluate "
     "with --checkpoint FOLDER and -o FOLDER/metrics.json."
@@ -118,12 +119,17 @@ UNMEASURED = (
 
 
 def add_model_tab(analyzer: Analyzer, tab: gr.Tab) -> None:
-    metrics = checkpoint.load_metrics(analyzer.folder)
+    own, studies = (
+        checkpoint.load_metrics(analyzer.folder),
+        checkpoint.load_studies(analyzer.folder),
+    )
+    metrics = studies | own
+    dated = studies.get("checkpoint") != checkpoint.fingerprint(analyzer.folder)
     available = {name for name, section in metrics.items() if section}
     available |= {"features"} if "weibo" in metrics.get("table_one", {}) else set()
     gr.HTML(tables.headline(metrics) if "pooled" in available else note(UNMEASURED))
     with gr.Column(elem_classes="card"):
-        gr.HTML(heading("How a post becomes a verdict") + tables.diagram(analyzer.model.config))
+        gr.HTML(heading("How a post becomes a verdict") + tables.diagram(analyzer.model))
     cards: dict[Exhibit, Card] = {}
     for row in ROWS:
         with gr.Row(equal_height=True):
@@ -137,7 +143,8 @@ def add_model_tab(analyzer: Analyzer, tab: gr.Tab) -> None:
     def show() -> Updates:
         updates: Updates = {}
         for (exhibit, card), content in zip(cards.items(), drawn(), strict=True):
-            top = heading(exhibit.title) + note(exhibit.method)
+            earlier = dated and exhibit.needs.replace("features", "table_one") not in own
+            top = heading(exhibit.title) + note(exhibit.method + EARLIER * earlier)
             updates |= (
                 card.show(top + content) if isinstance(content, str) else card.show(top, content)
             )

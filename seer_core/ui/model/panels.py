@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from html import escape
 from typing import Any
 
-from seer_core.config import ModelConfig
+from seer_core.pipeline.model import Model
 from seer_core.ui.model.figures import Metrics
 
 
@@ -119,8 +119,8 @@ def dual_emotion(metrics: Metrics) -> str:
     )
 
 
-def diagram(config: ModelConfig) -> str:
-    encoders = config.encoders
+def diagram(model: Model) -> str:
+    config, encoders = model.config, model.config.encoders
 
     def short(*names: str | None) -> str:
         return ", ".join(name.replace("\\", "/").rpartition("/")[2] for name in names if name)
@@ -128,9 +128,9 @@ def diagram(config: ModelConfig) -> str:
     steps = {
         "Read": [
             ("Text and comments", short(encoders.text, encoders.chinese)),
-            ("Image", short(encoders.regions, encoders.objects)),
-            ("Caption", short(encoders.captioner) or "grounded captioner"),
-            ("Text-image fit θ", short(encoders.clip) or "SEER's aligner"),
+            ("Image", short(encoders.regions, encoders.clip, encoders.objects)),
+            ("Caption", short(encoders.captioner) or "no pretrained captioner"),
+            ("Same topic? θ", short(model.theta_model)),
         ],
         "Relate": [
             ("Co-attention", "text, image and caption read each other; θ gates the result"),
@@ -143,7 +143,7 @@ def diagram(config: ModelConfig) -> str:
         ],
         "Judge": [
             ("SEER detector", "one log-odds from all of these"),
-            ("Linear opinions", "wording of text and comments, Chinese style, look of the picture"),
+            ("Linear opinions", "wording and style of text and comments, look of the picture"),
         ],
         "Temper": [
             ("Calibration", "weighs the opinions as validation posts bear out"),
@@ -151,6 +151,8 @@ def diagram(config: ModelConfig) -> str:
             ("Verdict", f"unclear below {config.fitted.decisive:.0%} confidence"),
         ],
     }
+    if hasattr(model, "mismatch"):
+        steps["Temper"].insert(2, ("Mismatch", "a picture that does not belong pushes toward fake"))
     columns = (
         f"<li><h4>{step}</h4>"
         + "".join(f"<p><b>{name}</b><small>{escape(detail)}</small></p>" for name, detail in parts)

@@ -18,7 +18,7 @@ NOT_KEPT = (
 def add_learning(analyzer: Analyzer, visitors: Visitors) -> None:
     with gr.Accordion("Learn from our decisions", open=False, elem_id="learning"):
         outcome = gr.HTML(
-            note("Fits the model to every saved case. 1,000 cases take a few minutes."),
+            note("Fits the model to every saved case. Each picture takes a second or two."),
             min_height=60,
         )
         button = gr.Button("Learn", size="sm", elem_id="learn")

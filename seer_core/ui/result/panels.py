@@ -9,7 +9,6 @@ from seer_core.ui.phrases import LIMIT, fit_words, percent, signed
 # A pull of this many log-odds gets the full tint; weaker posts are not stretched to look strong.
 FULL_TINT = 0.15
 VERDICT_MARKS: dict[str, str] = {"likely_real": "✓", "unclear": "?", "likely_fake": "!"}
-WORKING = '<p class="note working">Working out why…</p>'
 KEY = (
     '<span class="key"><mark class="toward-fake">toward fake</mark> '
     '<mark class="toward-real">toward real</mark></span>'
@@ -24,7 +23,7 @@ WELCOME = """
   <p>Paste its text, its image or both. English and Chinese work best.</p>
   <ol>
     <li><b>A verdict</b>Likely real, likely fake, or unclear when there is too little to go on.</li>
-    <li><b>The evidence</b>What the image shows, how it fits the text, and the emotion in each.</li>
+    <li><b>The evidence</b>What the image shows, if it is on topic, and the emotion in each.</li>
     <li><b>The reasons</b>The words and the parts of the image that moved the verdict.</li>
   </ol>
 </section>
@@ -39,13 +38,19 @@ def note(message: str) -> str:
     return f'<p class="note">{escape(message)}</p>'
 
 
+def working(message: str) -> str:
+    return f'<p class="note working">{escape(message)}</p>'
+
+
 def problem(message: str) -> str:
     return f'<p class="problem" role="alert">{escape(message)}</p>' if message else ""
 
 
 def verdict(report: Report, reason: str | None = None) -> str:
     edge = f"{1 - report.decisive:.1%}"
-    why = WORKING if reason is None else f'<p class="reason">{escape(reason)}</p>'
+    why = (
+        working("Working out why…") if reason is None else f'<p class="reason">{escape(reason)}</p>'
+    )
     notices = "".join(f'<p class="notice">{escape(notice)}</p>' for notice in report.notices)
     return f"""
 <section class="verdict {report.verdict}" role="status">
@@ -60,6 +65,11 @@ def verdict(report: Report, reason: str | None = None) -> str:
   </div>
   <div class="why">{why}{notices}</div>
 </section>"""
+
+
+def awaiting_verdict() -> str:
+    waiting = working("Describing the image. The verdict follows in a moment…")
+    return f'<section class="card awaiting" role="status">{waiting}</section>'
 
 
 def words(
@@ -97,26 +107,39 @@ def _strongest(text: str, scores: Sequence[WordScore]) -> str:
 
 
 def heat(report: Report, ready: bool) -> str:
-    if report.caption is None:
+    if report.emotion.image is None:
         return heading("Image") + note("This post has no image.")
-    return heading("Image", HEAT_KEY) + ("" if ready else WORKING)
+    return heading("Image", HEAT_KEY) + ("" if ready else working("Working out why…"))
 
 
-def fit(report: Report) -> str:
-    title = "Caption and text-image fit"
+def fit(report: Report, captioning: bool = False) -> str:
+    title = "Caption and topic"
+    if report.emotion.image is None:
+        return heading(title) + note(
+            "Add an image to get a caption, and to compare it with the text."
+        )
     if report.caption is None:
-        return heading(title) + note("Add an image to get a caption and its fit with the text.")
-    credit = note(f"Written by {report.caption_model}")
-    caption = f"<blockquote>{escape(report.caption)}</blockquote>{credit}"
+        caption = working("Writing the caption…") if captioning else note("Captions are off.")
+    else:
+        credit = note(f"Written by {report.caption_model}. It can be wrong.")
+        caption = f"<blockquote>{escape(report.caption)}</blockquote>{credit}"
     if report.theta is None:
-        return heading(title) + caption + note("Add text to measure how well the image fits it.")
+        return heading(title) + caption + note("Add text to see whether the image is on its topic.")
     theta = f"θ = {round(report.theta, 2) + 0:.2f}, by {escape(report.theta_model or '')}"
     finding = f'<p class="finding">{fit_words(report)} <small>{theta}</small></p>'
-    return heading(title) + caption + finding
+    caveat = "A shared topic verifies nothing: the photo may be of another time or place."
+    return (
+        heading(title)
+        + caption
+        + finding
+        + (note(caveat) if report.fit and report.fit.close else "")
+    )
 
 
 def sources(ready: bool) -> str:
-    return heading("What drove it", "pull in log-odds, by source") + ("" if ready else WORKING)
+    return heading("What drove it", "pull in log-odds, by source") + (
+        "" if ready else working("Working out why…")
+    )
 
 
 def emotion(report: Report) -> str:

@@ -20,7 +20,7 @@ from seer_core.ui.parts import (
     shown_as_error,
 )
 from seer_core.ui.pictures import small_jpeg
-from seer_core.ui.result import history, panels
+from seer_core.ui.result import figures, history, panels
 from seer_core.ui.result.prior import PriorCard
 from seer_core.ui.result.share import case_files
 from seer_core.ui.result.shown import Drawn, Shown
@@ -115,9 +115,12 @@ class ResultView:
         percent: float,
         *prior: float,
     ) -> Iterator[Updates]:
-        """The verdict first, then its evidence, then the attributions."""
+        """Each panel as soon as it is final. The verdict reads the caption, and so waits for it."""
         turn = screen.next_turn()
         try:
+            if analyzer.awaits_caption(post):
+                early = self._before_caption(analyzer, post, request)
+                yield early if screen.turn == turn else gr.skip()
             report, seen = analyzer.analyze(post).expecting(percent / 100), analyzer.inspect(post)
         except SeerError as error:
             yield (
@@ -144,6 +147,23 @@ class ResultView:
             shown.explanation = analyzer.explain(post)
         if screen.shown is shown:
             yield self._draw(shown.attributions()) | {self.verdict: shown.verdict()}
+
+    def _before_caption(self, analyzer: Analyzer, post: Post, request: gr.Request) -> Updates:
+        """What no caption can change: earlier cases and θ."""
+        quick = analyzer.without_caption()
+        report, signature = quick.analyze(post), signature_of(quick.inspect(post))
+        drawn: Drawn = dict.fromkeys(CARDS, (panels.working(""), None))
+        drawn["words"] = panels.words(post.text or ""), None
+        drawn["fit"] = panels.fit(report, True), figures.fit(report, analyzer.model.fitted.theta)
+        return self._draw(drawn) | {
+            self.verdict: panels.awaiting_verdict(),
+            self.details: gr.update(visible=True),
+            self.seen_before: history.seen_before(
+                self.visitors.workspace(request).look_up(signature)
+            ),
+            self.image_text: "",
+            self.what_if: "",
+        }
 
     def _draw(self, drawn: Drawn) -> Updates:
         return {

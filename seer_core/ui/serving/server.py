@@ -7,6 +7,7 @@ import gradio as gr
 from starlette.middleware import Middleware
 
 from seer_core.analyzer import Analyzer
+from seer_core.desk.recoding import recode
 from seer_core.errors import SeerError
 from seer_core.inputs.post import Post
 from seer_core.ui.check.examples import EXAMPLES
@@ -69,6 +70,8 @@ def launch(
                 add_model_tab(analyzer, tab)
         blocks.unload(visitors.leave)
         blocks.unload(queue.leave)
+    default = check.default_analyzer()
+    default.captioner()
     try:
         blocks.queue(max_size=QUEUE_LENGTH).launch(
             server_port=port,
@@ -93,5 +96,7 @@ def launch(
             f"Cannot listen on port {port or 7860}. Choose another with --port."
         ) from error
     # The first explanation is the slowest, and should not be a visitor's.
-    Thread(target=analyzer.explain, args=[Post(EXAMPLES[0].text, EXAMPLES[0].image)]).start()
+    Thread(target=default.explain, args=[Post(EXAMPLES[0].text, EXAMPLES[0].image)]).start()
+    if visitors.kept:
+        Thread(target=recode, args=[visitors.kept, analyzer], daemon=True).start()
     return blocks

@@ -36,7 +36,7 @@ class Visitors:
     def __init__(self, folder: Path) -> None:
         self._login = login() is not None
         local = is_loopback(os.environ.get("GRADIO_SERVER_NAME", "127.0.0.1"))
-        self._kept = Workspace(folder) if (local or self._login) and not on_spaces() else None
+        self.kept = Workspace(folder) if (local or self._login) and not on_spaces() else None
         self._own = LruCache[Workspace](MOST_VISITORS)
 
     def workspace(self, request: gr.Request) -> Workspace:
@@ -46,8 +46,8 @@ class Visitors:
             name in headers for name in PROXY_HEADERS
         )
         return (
-            self._kept
-            if self._kept and (direct or self._login)
+            self.kept
+            if self.kept and (direct or self._login)
             else self._own.get(request.session_hash, lambda: Workspace(None))
         )
 

@@ -4,8 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from torch import Tensor, nn
 
-from seer_core.encoders.concepts import CONCEPTS, Concept, Slot
-from seer_core.encoders.image import ImageSummary
+from seer_core.legacy.concepts import CONCEPTS, Concept, Slot
 from seer_core.network.layers import Standardise
 
 NOTHING_RECOGNISED = "An unrecognised scene"
@@ -37,15 +36,15 @@ class GroundedCaptioner(nn.Module):
         """For each concept, the log-odds that a caption would name it."""
         return self.recognise(self.standardise(pooled))
 
-    def describe(self, summary: ImageSummary, threshold: float) -> str:
-        chances = zip(CONCEPTS, self(summary.pooled).sigmoid().tolist(), strict=True)
+    def describe(self, pooled: Tensor, classes: Tensor, threshold: float) -> str:
+        chances = zip(CONCEPTS, self(pooled).sigmoid().tolist(), strict=True)
         seen = {
             concept: chance
             for concept, chance in chances
             if chance >= max(threshold, SURE_SENSITIVE if concept.phrase in SENSITIVE else 0)
         }
-        best = int(summary.classes.argmax())
-        sure = summary.classes[best] >= SURE_CLASS and best not in BREEDS
+        best = int(classes.argmax())
+        sure = classes[best] >= SURE_CLASS and best not in BREEDS
         return compose(seen, self.class_names[best] if sure else None)
 
 

@@ -1,7 +1,7 @@
 import pytest
 
-from seer_core.encoders.captioner import compose
-from seer_core.encoders.concepts import CONCEPTS
+from seer_core.legacy.captioner import compose
+from seer_core.legacy.concepts import CONCEPTS
 
 BY_PHRASE = {concept.phrase: concept for concept in CONCEPTS}
 

@@ -2,10 +2,8 @@
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
-from seer_core.encoders.image import ImageSummary
-from seer_core.network.layers import Standardise
+from seer_core.network.layers import Standardise, unit
 
 CLASS_SHARE, REFINEMENT_SHARE = 0.2, 0.2
 # Below 1, so that the classifier's second guesses count too.
@@ -41,23 +39,19 @@ class Aligner(nn.Module):
         )
 
     def whiten(self, sentence: Tensor) -> Tensor:
-        return _unit((_unit(sentence) - self.centre) @ self.whitening)
+        return unit((unit(sentence) - self.centre) @ self.whitening)
 
     def embed_text(self, sentence: Tensor) -> Tensor:
         """w^c, from a text's mean token state."""
         whitened = self.whiten(sentence)
-        return _unit(whitened + self.refine_text(whitened))
+        return unit(whitened + self.refine_text(whitened))
 
-    def embed_image(self, summary: ImageSummary) -> Tensor:
+    def embed_image(self, pooled: Tensor, classes: Tensor) -> Tensor:
         """v^c"""
-        pooled = self.standardise(summary.pooled)
-        named = (summary.classes + 1e-9) ** CLASS_SOFTENING @ self.class_names
-        return _unit(
-            _unit(pooled @ self.ridge)
-            + CLASS_SHARE * _unit(named)
+        pooled = self.standardise(pooled)
+        named = (classes + 1e-9) ** CLASS_SOFTENING @ self.class_names
+        return unit(
+            unit(pooled @ self.ridge)
+            + CLASS_SHARE * unit(named)
             + REFINEMENT_SHARE * self.refine_image(pooled)
         )
-
-
-def _unit(vectors: Tensor) -> Tensor:
-    return functional.normalize(vectors, dim=-1)

@@ -1,4 +1,4 @@
-"""Everything the grounded captioner can say, and the caption words that teach it each thing."""
+"""Everything the grounded captioner can say, and the words that name each thing."""
 
 from typing import Literal, NamedTuple
 
