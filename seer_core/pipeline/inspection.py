@@ -13,11 +13,7 @@ from seer_core.errors import InputError
 from seer_core.inputs.picture import ImageSource, content_key, load_picture
 from seer_core.inputs.post import Post
 from seer_core.inputs.text import CleanText
-from seer_core.network.batch import (
-    Batch,
-    Evidence,
-    Tokens,
-)
+from seer_core.network.batch import Batch, Evidence, Tokens
 from seer_core.pipeline.assembly import ImagePart, Parts, TextPart, ThreadPart, Words, assemble
 from seer_core.pipeline.familiarity import Resemblance
 from seer_core.pipeline.model import COMMENTS_READ, Model
@@ -27,7 +23,7 @@ from seer_core.runtime.threads import BESIDE
 
 # An explanation, or an edit, follows a report on the same image, text or comments.
 REMEMBERED = 16
-# A caption takes seconds, so a whole queue's are kept. Each holds about 50 kB.
+# A caption takes seconds, so a whole queue's are kept.
 CAPTIONS_REMEMBERED = 5000
 UNFAMILIAR = 0.4
 
@@ -71,7 +67,8 @@ class Inspector:
         self._texts = LruCache[ReadText | None](REMEMBERED)
         self._images = LruCache[SeenImage](REMEMBERED)
         self._threads = LruCache[ReadComments | None](REMEMBERED)
-        self._captions = LruCache[tuple[str, Tokens]](CAPTIONS_REMEMBERED)
+        self._captions = LruCache[str](CAPTIONS_REMEMBERED)
+        self._caption_tokens = LruCache[Tokens](REMEMBERED)
 
     def has_caption(self, source: ImageSource, captioner: Captioner) -> bool:
         return self._captions.has((captioner, content_key(source)))
@@ -92,9 +89,10 @@ class Inspector:
             image = seen = self._images.get((key, precision), lambda: self._see(source, precision))
             if captioner:
                 # One caption serves both precisions, so a rerun in fp32 cannot reword it.
-                caption, caption_tokens = self._captions.get(
-                    (captioner, key), lambda: self._caption(seen.image, captioner, precision)
+                caption = self._captions.get(
+                    (captioner, key), lambda: captioner.describe([seen.image])[0]
                 )
+                caption_tokens = self._read_caption(caption, precision)
         text, comments = reading.result()
         if text is None and image is None:
             skipped = " Links and @handles are not read." if (post.text or "").strip() else ""
@@ -162,10 +160,9 @@ class Inspector:
         notices = ["The image is animated; only its first frame was used."] if animated else []
         return SeenImage(image, part, notices)
 
-    def _caption(
-        self, image: Image.Image, captioner: Captioner, precision: Precision
-    ) -> tuple[str, Tokens]:
-        (caption,) = captioner.describe([image])
-        return caption, self.model.encoders.text.encode([self.model.readable(caption)], precision)[
-            0
-        ]
+    def _read_caption(self, caption: str, precision: Precision) -> Tokens:
+        model = self.model
+        return self._caption_tokens.get(
+            (caption, precision),
+            lambda: model.encoders.text.encode([model.readable(caption)], precision)[0],
+        )

@@ -173,7 +173,9 @@ class Model(nn.Module):
         }
         if self.pair_probe:
             pair = pair_summary(batch.text_aligned, batch.image_aligned)
-            columns["pair"] = self.pair_probe(pair) * has_text * has_image
+            # It reads θ too, which says nothing of a screenshot, a logo or a blank.
+            depicts = self.mismatch.depicts(batch.image_aligned)
+            columns["pair"] = self.pair_probe(pair) * depicts * has_text * has_image
         return torch.stack([columns[name] for name in self.OPINIONS], -1)
 
     def blend(self, opinions: Tensor, resemblance: Resemblance) -> Tensor:

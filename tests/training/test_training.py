@@ -54,7 +54,7 @@ def train(preset, models, data, output, *more):
     changes = [f"encoders.{part}={models / name}" for part, name in ENCODERS[preset].items()]
     changes += ["network.width=16", f"encoders.tuned_layers={int(preset == 'compact')}"]
     arguments = ["--data", data, "--preset", preset, "-o", output, "--cache", data / "cache"]
-    arguments += more or [f"--set={change}" for change in changes]
+    arguments += [*more, *(f"--set={change}" for change in changes if "--start" not in more)]
     with pytest.raises(SystemExit, match=r"^0$"):
         run(app, [str(argument) for argument in arguments])
     return output
@@ -131,6 +131,20 @@ def test_training_is_seeded_and_blind_to_test_labels(trained, tiny_models, data,
     assert (
         len({(folder / "config.json").read_bytes() for folder in (trained[1], again, redone)}) == 1
     )
+
+
+def test_a_distrusted_source_teaches_no_label_and_earns_no_trust(tiny_models, data, tmp_path):
+    copy = shutil.copytree(data, tmp_path / "data")
+    words = [f"{a}{b}z q{b}{a} x{a} {b}x" for a in "bcdefgh" for b in "jklmnpq"]
+    rows = [{"text": text, "label": "fake", "split": "train"} for text in words]
+    tiny.write_table(copy / "posts/claims.csv", rows)
+    folder = train(
+        "compact", tiny_models, copy, tmp_path / "out", "--distrust=claims", "--captions=2"
+    )
+    analyzer = Analyzer.load(folder, exact=True)
+    assert analyzer.model.config.trained_on == ["news", "(claims)", "(photo captions)"]
+    claim, news = (analyzer.analyze(Post(t)) for t in (words[0], "shocking share dog flag cat"))
+    assert (claim.verdict, claim.familiarity < 0.2 < news.familiarity) == ("unclear", True)
 
 
 def test_the_cache_resumes_and_serves_only_the_code_that_filled_it(tmp_path):

@@ -61,8 +61,9 @@ def example_of(analyzer: Analyzer, labelled: Labelled) -> Example:
             inputs["chinese"] = chinese_summary(text.features.chinese)
     if image:
         inputs["picture"] = image.summary.pooled
-    if text and image:
-        inputs["pair"] = pair_summary(seen.batch.text_aligned[0], seen.batch.image_aligned[0])
+    pair = seen.batch.text_aligned[0], seen.batch.image_aligned[0]
+    if text and image and (pairing := model.judge_pair(*pair)) and pairing.depicts >= 0.5:
+        inputs["pair"] = pair_summary(*pair)
     if thread:
         inputs["comments"] = thread.text
     shared = {
