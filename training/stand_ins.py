@@ -17,8 +17,10 @@ def stand_ins(data: Data, most_generated: int | None) -> dict[Path, str]:
         return {}
     of_posts = list(dict.fromkeys(r.image for r in data.posts if r.image and r.split != "test"))
     random.Random(0).shuffle(of_posts)
-    others = [row.image for rows in (data.affect, data.captions) for row in rows]
     written = {row.image: as_sentence(row) for row in data.captions}
+    # The caption experts learn from rated pictures, and need captions from somewhere.
+    enough = {row.split for row in data.affect if row.image in written} >= {"train", "val"}
+    others = [*written, *(row.image for row in data.affect if enough)]
     found = {path: written.get(path, "") for path in (*of_posts, *others)}
     for path in of_posts[:most_generated]:
         del found[path]
