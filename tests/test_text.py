@@ -19,6 +19,9 @@ texts = st.text() | st.text("ab @.!:)'\n\u200b\u0301ﬁ½震惊转发[]😀")
         ("write to a@b.org", "write to a@b.org"),
         ("ｆａ\u200bｋｅ", "fake"),
         ("https://example.com/x", ""),
+        ("fish &amp; chips &amp;gt; it&#39;s&nbsp;R&D; ok", "fish & chips > it's R&D; ok"),
+        ("🇫🇷🇩🇪 e\u0301", "🇫🇷🇩🇪 é"),
+        pytest.param("x" + "\u0316" * 40_000, "x" + "\u0316" * 31, id="a heap of marks"),
     ],
 )
 def test_only_the_message_is_read(typed, expected):

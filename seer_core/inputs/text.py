@@ -1,5 +1,6 @@
 """Reduce text to what the model should read, keeping a map back to the user's characters."""
 
+import html
 import unicodedata
 from dataclasses import dataclass
 
@@ -10,6 +11,11 @@ LINK = r"(?i:https?://|\bwww\.|\bpic\.twitter\.com/)[!-~]+"
 # Chinese runs on after a Latin handle without a space; an e-mail address is no handle.
 HANDLE = r"(?<![A-Za-z0-9])@(?:[A-Za-z0-9_]+|[\w-]{1,30})"
 LINK_OR_HANDLE = regex.compile(f"{LINK}|{HANDLE}")
+# One character as a person sees it. Exports often leave HTML entities in, some escaped twice.
+# Flags come before \X, which would look back over every earlier flag to pair them.
+CHARACTER = regex.compile(r"&(?:amp;){0,3}(?P<entity>#?[0-9A-Za-z]{1,10});|\p{RI}{1,2}|\X")
+# Normalising takes time in the square of a run of combining marks. No script needs more.
+MOST_MARKS = 32
 INVISIBLE = regex.compile(r"[\p{Default_Ignorable_Code_Point}\p{Cc}\p{Cs}]")
 WORD = regex.compile(
     r"""
@@ -36,15 +42,16 @@ class CleanText:
 
 
 def read(original: str) -> CleanText:
-    """Fold width, drop invisible characters, links and handles, and collapse white space.
+    """Fold width and entities, drop invisible characters, links and handles, and collapse spaces.
 
     None of them says anything about a claim, so none of them may move a result.
     """
     characters: list[str] = []
     spans: list[tuple[int, int]] = []
-    for cluster in regex.finditer(r"\X", original):
-        visible = " " if cluster[0].isspace() else INVISIBLE.sub("", cluster[0])
-        folded = unicodedata.normalize("NFKC", visible)
+    for cluster in CHARACTER.finditer(original):
+        seen = html.unescape(f"&{cluster['entity']};") if cluster["entity"] else cluster[0]
+        visible = " " if seen.isspace() else INVISIBLE.sub("", seen)
+        folded = unicodedata.normalize("NFKC", visible[:MOST_MARKS])
         characters += folded
         spans += [cluster.span()] * len(folded)
     blanked = LINK_OR_HANDLE.sub(lambda match: " " * len(match[0]), "".join(characters))
