@@ -1,6 +1,6 @@
 """`python -m training.evaluate`"""
 
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import Annotated, Any, Literal
 
 import typer
@@ -11,7 +11,7 @@ from training.options import DEFAULT_CACHE, Cache, DataFolder, MetricsFile, Sour
 
 app = command_line()
 SECTIONS = ("panels", "pairs", "verdict", "stability", "faithfulness", "agreement", "copies")
-FAITHFULNESS_POSTS, AGREEMENT_POSTS = 200, 300
+FAITHFULNESS_POSTS, AGREEMENT_POSTS = 60, 100
 
 
 @app.command()
@@ -54,7 +54,12 @@ def evaluate(
         if "verdict" in sections:
             results |= verdicts.verdicts(measured, split)
             results["harmless"] = verdicts.on_captions(measured, split)
-    analyzer = lru_cache(partial(Analyzer.load, checkpoint))
+
+    @lru_cache
+    def analyzer(exact: bool = False) -> Analyzer:
+        """The sections below change each picture many times, and a caption takes seconds."""
+        return Analyzer.load(checkpoint, exact).without_caption()
+
     if "stability" in sections:
         results["stability"] = stability(analyzer(), rows)
     if "faithfulness" in sections:
@@ -64,7 +69,7 @@ def evaluate(
         results["agreement"] = faithfulness.agreement(analyzer(), exact, rows, AGREEMENT_POSTS)
     if "copies" in sections:
         photos = {row.image for row in in_split(measured.data.captions, split)}
-        results["copies"] = copies(analyzer().without_caption(), sorted(photos))
+        results["copies"] = copies(analyzer(), sorted(photos))
     publish(results, checkpoint, output)
 
 

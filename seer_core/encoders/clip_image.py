@@ -11,6 +11,9 @@ from seer_core.encoders.pixels import square, to_pixels, typical_pictures
 from seer_core.runtime.device import Precision
 from seer_core.runtime.graphs import Graph
 
+# For the heat map. Earlier layers mostly mix texture, and would wash it out.
+KEPT_LAYERS = 3
+
 
 class _Tower(nn.Module):
     def __init__(self, clip: OpenClip) -> None:
@@ -42,7 +45,10 @@ class ClipImage:
     def __call__(self, picture: Image.Image, precision: Precision) -> dict[str, Tensor]:
         tower = self._fast if self._fast and precision == "fast" else self.tower
         token, entering = tower(self._pixels([picture]))
-        return {"clip": token[0].float().cpu(), "clip_states": entering[0].half().cpu()}
+        return {
+            "clip": token[0].float().cpu(),
+            "clip_states": entering[0, -KEPT_LAYERS:].half().cpu(),
+        }
 
     def project(self, token: Tensor) -> Tensor:
         """A class token as a unit vector in the space that it shares with texts."""

@@ -12,7 +12,7 @@ from torch import Tensor
 
 from seer_core.encoders.image import ImageFeatures
 from seer_core.encoders.pixels import GRID
-from seer_core.explain.clip_cells import fading_cells
+from seer_core.explain.clip_cells import FadingCells
 from seer_core.network.batch import Batch
 from seer_core.pipeline.assembly import ImagePart, image_evidence
 from seer_core.pipeline.model import Model
@@ -27,8 +27,11 @@ def attribute_cells(
     features: ImageFeatures,
     grey: ImageFeatures,
 ) -> list[list[float]]:
-    entering = features.clip_states
-    clip = None if entering is None else fading_cells(model.encoders.clip_image, entering)
+    clip = None
+    if features.clip_states is not None and grey.clip_states is not None:
+        clip = FadingCells(model.encoders.clip_image, features.clip_states, grey.clip_states)
+    # A blank is no mismatch, so the push fades with the cells that CLIP attends to.
+    push = model.push(batch).clamp(min=0)
 
     def with_weights(weights: Tensor) -> Tensor:
         count, shares = len(weights), weights[..., None]
@@ -36,8 +39,8 @@ def attribute_cells(
         faded = faded._replace(regions=grey.regions.lerp(features.regions, shares))
         if grey.objects is not None and features.objects is not None:
             faded = faded._replace(objects=grey.objects.lerp(features.objects, shares))
-        if clip:
-            faded = faded._replace(clip=clip(weights))
+        token, left = clip(weights) if clip else (faded.clip, 1)
+        faded = faded._replace(clip=token)
         evidence = image_evidence(model, ImagePart.of(faded, model))
         changed = batch.repeated(count)._replace(
             regions=evidence.regions,
@@ -45,7 +48,7 @@ def attribute_cells(
             image_emotion=evidence.emotion,
             image_picture=evidence.picture,
         )
-        return logit(changed)
+        return logit(changed) - push * (1 - left)
 
     scores = IntegratedGradients(with_weights).attribute(torch.ones(1, GRID**2), 0, n_steps=STEPS)
     return scores.reshape(GRID, GRID).tolist()

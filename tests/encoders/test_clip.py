@@ -3,7 +3,7 @@ import torch
 from PIL import Image
 
 from seer_core.encoders.pixels import square
-from seer_core.explain.clip_cells import fading_cells
+from seer_core.explain.clip_cells import FadingCells
 
 
 @pytest.fixture(scope="module")
@@ -28,7 +28,9 @@ def test_the_image_tower_and_its_fading_are_open_clips(encoders, photo):
     picture, tower = square(Image.open(photo("coffee.png"))), encoders.clip_image
     (expected,) = encoders.clip_text.clip.embed_images([picture])
     seen = tower(picture, "exact")
-    (faded,) = fading_cells(tower, seen["clip_states"])(torch.ones(1, 49))
+    (faded,), _ = FadingCells(tower, seen["clip_states"], 0 * seen["clip_states"])(
+        torch.ones(1, 49)
+    )
     for token in (seen["clip"], faded):
         torch.testing.assert_close(tower.project(token), expected, atol=1e-3, rtol=0)
     assert tower.project(tower(picture, "fast")["clip"]) @ expected > 0.99

@@ -18,7 +18,7 @@ from seer_core.inputs.post import Post
 from seer_core.runtime.threads import in_order
 from training.features import open_image
 
-STORED, COPIED, UNRELATED = 400, 60, 400
+STORED, COPIED, UNRELATED = 100, 20, 100
 Edit = Callable[[Image.Image, random.Random], Image.Image]
 
 

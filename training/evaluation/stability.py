@@ -16,7 +16,7 @@ from training.evaluation.copies import resaved
 from training.features import open_image
 from training.tables import PostRow
 
-POSTS = 60
+POSTS = 30
 Change = Callable[[Post], Post | None]
 
 

@@ -1,7 +1,8 @@
 """One-click examples: invented posts, with public-domain pictures that scikit-image installs."""
 
-from importlib.resources import files
 from typing import NamedTuple
+
+from seer_core.encoders.pixels import sample_path
 
 
 class Example(NamedTuple):
@@ -12,7 +13,7 @@ class Example(NamedTuple):
 
 
 def _picture(name: str) -> str:
-    return str(files("skimage.data") / name)
+    return str(sample_path(name))
 
 
 EXAMPLES = (
@@ -52,5 +53,10 @@ EXAMPLES = (
         "Unfamiliar topic",
         "The central bank left interest rates unchanged on Thursday and said inflation was easing.",
     ),
-    Example("Image alone", "", _picture("chelsea.png")),
+    Example(
+        "Spanish, same topic",
+        "Esta astronauta viajará al espacio el próximo mes al mando del transbordador",
+        _picture("astronaut.png"),
+    ),
+    Example("Image alone", "", _picture("camera.png")),
 )

@@ -16,7 +16,7 @@ from seer_core.ui.pictures import picture_url
 FAKE, REAL, NEUTRAL, TONE = "#e06a12", "#1f84c7", "#8792a5", "#7a68c9"
 CLEAR = "rgba(0,0,0,0)"
 # Per cell, in log-odds. A picture that hardly matters is not stretched to look as if it did.
-FULL_HEAT = 0.03
+FULL_HEAT = 0.06
 MARKED_CELLS = 4
 CLEAR_EMOTION = 0.4
 
