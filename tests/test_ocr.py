@@ -1,6 +1,7 @@
-from PIL import Image
+import pytest
+from PIL import Image, ImageDraw, ImageFont
 
-from seer_core import text_in
+from seer_core import InputError, text_in
 from tests.cases.test_cases import screenshot
 
 
@@ -12,8 +13,22 @@ def test_a_screenshot_is_read_and_a_photo_has_no_text(photo):
     assert text_in(photo("chelsea.png")) == text_in(Image.new("RGB", (1, 1))) == ""
 
 
-def test_a_long_strip_is_read_to_its_end():
-    strip = Image.new("RGB", (600, 3000), "white")
-    strip.paste(screenshot("First line"), (0, 0))
-    strip.paste(screenshot("Last line"), (0, 2700))
-    assert text_in(strip) == "First line\nLast line"
+def page(size, lines, font_size, gap):
+    image = Image.new("RGB", size, "white")
+    draw, font = ImageDraw.Draw(image), ImageFont.load_default(font_size)
+    for number, line in enumerate(lines):
+        draw.text((40, 20 + number * gap), line, "black", font)
+    return image
+
+
+@pytest.mark.parametrize("size", [(2560, 1440), (3840, 2160)])
+def test_small_print_on_a_large_screen(size):
+    lines = ["The bridge is closed until Monday", "Share before it is deleted"]
+    assert text_in(page(size, lines, 16, 745)).splitlines() == lines
+
+
+def test_a_long_strip_is_read_to_its_end_with_its_repeats():
+    lines = [f"Message number {number}" for number in range(11)] + ["Thank you"] * 2
+    assert text_in(page((500, 12_500), lines, 28, 995)).splitlines() == lines
+    with pytest.raises(InputError, match="16,384 pixels"):
+        text_in(Image.new("L", (300, 20_000)))

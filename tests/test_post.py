@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from PIL import Image, ImageCms
+from PIL import Image, ImageCms, PngImagePlugin
 
 from seer_core import InputError, Post
 from seer_core.inputs.picture import FORMATS, load_picture
@@ -51,6 +51,25 @@ def test_a_truncated_file_gets_a_plain_message(photo, tmp_path, kept):
     (tmp_path / "cut.jpg").write_bytes(Path(photo("rocket.jpg")).read_bytes()[:kept])
     with pytest.raises(InputError, match="could not be read"):
         load_picture(tmp_path / "cut.jpg")
+
+
+@pytest.mark.parametrize("progressive", [False, True])
+def test_a_jpeg_that_lacks_only_its_end_marker_opens(cat, tmp_path, progressive):
+    cat.save(tmp_path / "whole.jpg", progressive=progressive)
+    (tmp_path / "cut.jpg").write_bytes((tmp_path / "whole.jpg").read_bytes()[:-2])
+    assert difference(tmp_path / "cut.jpg", load_picture(tmp_path / "whole.jpg").image) == 0
+
+
+def test_a_png_with_megabytes_of_xmp_opens(cat, tmp_path):
+    notes = PngImagePlugin.PngInfo()
+    notes.add_itxt("XML:com.adobe.xmp", "<li/>" * 2**20, zip=True)
+    cat.convert("RGB").save(tmp_path / "edited.png", pnginfo=notes, icc_profile=None)
+    assert difference(tmp_path / "edited.png", cat) == 0
+
+
+def test_a_heic_is_read_whole_and_not_by_its_thumbnail(cat, tmp_path):
+    cat.resize((640, 428)).save(tmp_path / "phone.heic", thumbnails=[320])
+    assert load_picture(tmp_path / "phone.heic", side=400).image.width == 400
 
 
 def test_a_missing_or_enormous_image_is_refused(tmp_path):

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from PIL import ExifTags, Image, ImageCms
+from PIL import ExifTags, Image, ImageCms, PngImagePlugin
 from pillow_heif import register_heif_opener
 
 from seer_core.errors import InputError
@@ -34,6 +34,7 @@ DECODING_ERRORS = (
     TypeError,
     struct.error,
 )
+JPEG_START, JPEG_END = b"\xff\xd8", b"\xff\xd9"
 SRGB = ImageCms.createProfile("sRGB")
 # By EXIF orientation. Pillow's own helper also rewrites the EXIF, and fails on odd values in it.
 TURNS = {
@@ -47,6 +48,8 @@ TURNS = {
 }
 
 register_heif_opener()
+# Photo editors leave megabytes of XMP in a PNG. Pillow still limits all of its text to 64 MB.
+PngImagePlugin.MAX_TEXT_CHUNK = PngImagePlugin.MAX_TEXT_MEMORY
 
 ImageSource = str | os.PathLike[str] | Image.Image
 
@@ -71,9 +74,26 @@ def load_picture(source: ImageSource, side: int = WORKING_SIDE) -> Picture:
     with _plain_errors(source):
         if isinstance(source, Image.Image):
             return _as_seen(_checked(source), side)
-        with Image.open(_within_size(source), formats=FORMATS) as image:
-            _checked(image).draft(None, (round(DRAFT_SHARE * side),) * 2)
-            return _as_seen(image, side)
+        content = _within_size(source).read_bytes()
+        try:
+            return _decoded(content, side)
+        except OSError:
+            if not content.startswith(JPEG_START):
+                raise
+            # Viewers show a JPEG that lacks only its end marker. If it lacks more, what is put in
+            # the gap is read as part of the picture.
+            first, second = (_decoded(content + 64 * gap + JPEG_END, side) for gap in (b"\0", b"U"))
+            if first.image.tobytes() != second.image.tobytes():
+                raise
+            return first
+
+
+def _decoded(content: bytes, side: int) -> Picture:
+    with Image.open(io.BytesIO(content), formats=FORMATS) as image:
+        # For a HEIC, a draft would be the thumbnail inside it, which may show anything.
+        if _checked(image).format in ("JPEG", "MPO"):
+            image.draft(None, (round(DRAFT_SHARE * side),) * 2)
+        return _as_seen(image, side)
 
 
 def check_image_size(size: int) -> None:
