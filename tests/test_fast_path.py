@@ -6,6 +6,7 @@ from torch.nn import functional
 
 from seer_core import Analyzer, Post
 from seer_core.encoders.backbones import to_grid
+from seer_core.encoders.text import TextEncoder
 from seer_core.runtime import graphs
 from seer_core.ui.check.examples import EXAMPLES
 
@@ -55,7 +56,7 @@ def test_whole_row_products_survive_a_huge_channel_and_ignore_their_batch(tmp_pa
     module.weight[:, 0] /= 100
     sizes[0] = 100
     typical, inputs = (torch.randn(2, 1, 200, 64) + 3) * sizes
-    graph = graphs.Graph(module, (typical,), 1, [(1,)], lambda: (typical,))
+    graph = graphs.graph_of(module, (typical,), 1, [(1,)], lambda: (typical,))
     (whole,), (alone,) = graph(inputs), graph(inputs[:, :1])
     assert (whole - module(inputs)).norm() < 0.02 * (module(inputs) - module(inputs).mean(1)).norm()
     assert torch.equal(whole[:, :1], alone)
@@ -65,9 +66,21 @@ def test_building_a_graph_leaves_dropout_off_and_a_damaged_one_is_rebuilt(tmp_pa
     monkeypatch.setattr(graphs, "user_cache_path", lambda *_, **__: tmp_path)
     torch.manual_seed(0)
     module = torch.nn.Sequential(torch.nn.Linear(64, 8), torch.nn.Dropout(0.5).eval())
-    inputs = torch.randn(1, 3, 64)
-    for _ in range(2):
-        graph = graphs.Graph(module.requires_grad_(False), (inputs,), threads=1)
+    inputs, built = torch.randn(1, 3, 64), None
+    for damage in (lambda b: b[:50], lambda b: b[:-300] + bytes(100) + b[-200:], bytes):
+        graph = graphs.graph_of(module.requires_grad_(False), (inputs,), threads=1)
         torch.testing.assert_close(graph(inputs)[0], module(inputs), atol=0.03, rtol=0)
-        (file,) = tmp_path.iterdir()
-        file.write_bytes(file.read_bytes()[:50])
+        (file,) = tmp_path.glob("*.onnx")
+        built = built or file.read_bytes()
+        assert file.read_bytes() == built
+        file.write_bytes(damage(built))
+
+
+def test_a_failed_export_leaves_fp32(tiny_models, tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr(graphs, "user_cache_path", lambda *_, **__: tmp_path)
+    monkeypatch.setattr(torch.onnx, "export", lambda *_, **__: 1 / 0)
+    encoder = TextEncoder(str(tiny_models / "bert"), 32)
+    encoder.lower.accelerate()
+    (fast,), (exact,) = (encoder.encode(["a dog"], precision) for precision in ("fast", "exact"))
+    assert torch.equal(fast.states, exact.states)
+    assert "runs in fp32" in capsys.readouterr().err

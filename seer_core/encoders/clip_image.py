@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from seer_core.encoders.clip import OpenClip
 from seer_core.encoders.pixels import square, to_pixels, typical_pictures
 from seer_core.runtime.device import Precision
-from seer_core.runtime.graphs import Graph
+from seer_core.runtime.graphs import Graph, graph_of
 
 # For the heat map. Earlier layers mostly mix texture, and would wash it out.
 KEPT_LAYERS = 3
@@ -38,7 +38,7 @@ class ClipImage:
 
     def accelerate(self, threads: int) -> None:
         blank = torch.zeros(1, 3, *self.visual.image_size)
-        self._fast = Graph(
+        self._fast = graph_of(
             self.tower, (blank,), threads, typical=lambda: (self._pixels(typical_pictures()),)
         )
 

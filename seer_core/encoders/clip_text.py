@@ -13,7 +13,7 @@ from seer_core.encoders.clip import OpenClip
 from seer_core.inputs.text import word_spans
 from seer_core.network.layers import attention_bias
 from seer_core.runtime.device import Precision
-from seer_core.runtime.graphs import Graph
+from seer_core.runtime.graphs import Graph, graph_of
 
 # CLIP learned from English. To it, other scripts are bytes without meaning.
 OTHER_SCRIPT = regex.compile(r"[\p{L}--\p{Latin}]", regex.V1)
@@ -46,7 +46,7 @@ class ClipText:
 
     def accelerate(self) -> None:
         example = torch.zeros(2, 5, self.clip.model.transformer.width), torch.ones(2, 5)
-        self._fast = Graph(self.tower, example, torch.get_num_threads(), [(0, 1)] * 2)
+        self._fast = graph_of(self.tower, example, torch.get_num_threads(), [(0, 1)] * 2)
 
     def tokenize(self, text: str) -> ClipPieces:
         pieces: list[tuple[int, tuple[int, int]]] = []

@@ -13,7 +13,7 @@ from seer_core.encoders.low_level import low_level_features
 from seer_core.encoders.pixels import SIDE, square, to_pixels
 from seer_core.encoders.protocols import Viewer
 from seer_core.runtime.device import Precision
-from seer_core.runtime.graphs import Graph
+from seer_core.runtime.graphs import Graph, graph_of
 from seer_core.runtime.threads import BESIDE
 
 
@@ -47,7 +47,7 @@ class Backbone:
         self._fast: Graph | None = None
 
     def accelerate(self, threads: int) -> None:
-        self._fast = Graph(self.module, (torch.zeros(1, 3, SIDE, SIDE),), threads)
+        self._fast = graph_of(self.module, (torch.zeros(1, 3, SIDE, SIDE),), threads)
 
     def __call__(self, picture: Image.Image, precision: Precision) -> dict[str, Tensor]:
         pixels = to_pixels([square(picture)]).to(self.device)

@@ -13,7 +13,7 @@ from seer_core.encoders.pixels import square, to_pixels, typical_pictures
 from seer_core.encoders.smolvlm_parts import Sight, Speech
 from seer_core.encoders.trimming import trimmed
 from seer_core.runtime.catalogue import title_of
-from seer_core.runtime.graphs import Graph
+from seer_core.runtime.graphs import graph_of
 from seer_core.runtime.hub import load_frozen, load_tokenizer
 
 BEFORE_IMAGE = "<|im_start|>User:<fake_token_around_image><global-img>"
@@ -81,9 +81,10 @@ class SmolVlm:
                 module.float()
         threads = torch.get_num_threads()
         blank = torch.zeros(1, 3, self.side, self.side)
-        self.sight = Graph(
+        seeing = graph_of(
             sight, (blank,), threads, typical=lambda: (self._pixels(typical_pictures()),)
         )
+        self.sight = seeing or sight.float()
 
         def conversations() -> tuple[Tensor, ...]:
             answers = [self._embed(self._ids(caption)) for caption in TYPICAL_CAPTIONS]
@@ -99,7 +100,8 @@ class SmolVlm:
         layers, _, groups, _, width = self.no_past.shape
         past = torch.zeros(layers, 2, groups, 4, width)
         example = torch.zeros(2, 3, self.embeddings.shape[1]), past, torch.tensor([2])
-        self.speech = Graph(speech, example, threads, [(0, 1), (1, 3), (0,)], conversations)
+        speaking = graph_of(speech, example, threads, [(0, 1), (1, 3), (0,)], conversations)
+        self.speech = speaking or speech.float()
 
     def _pixels(self, pictures: Sequence[Image.Image]) -> Tensor:
         squares = [square(picture, self.side) for picture in pictures]

@@ -13,7 +13,7 @@ from seer_core.inputs.text import lower_case
 from seer_core.network.batch import Tokens
 from seer_core.network.layers import attention_bias
 from seer_core.runtime.device import Precision
-from seer_core.runtime.graphs import Graph
+from seer_core.runtime.graphs import Graph, graph_of
 from seer_core.runtime.hub import load_frozen, load_tokenizer
 
 CHARACTERS_PER_TOKEN = 8
@@ -36,7 +36,7 @@ class Layers(nn.Module):
     def accelerate(self) -> None:
         if self.layers:
             example = torch.zeros(2, 5, self.width), torch.ones(2, 5)
-            self.fast = Graph(self, example, torch.get_num_threads(), varying=[(0, 1)] * 2)
+            self.fast = graph_of(self, example, torch.get_num_threads(), varying=[(0, 1)] * 2)
 
     def forward(self, states: Tensor, mask: Tensor, precision: Precision = "exact") -> Tensor:
         if self.fast and precision == "fast":

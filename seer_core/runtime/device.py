@@ -13,8 +13,8 @@ Precision = Literal["fast", "exact"]
 
 
 def best_device() -> torch.device:
-    """CUDA, Apple's MPS or the CPU, unless SEER_DEVICE names one."""
-    present = {"cuda": torch.cuda.is_available, "mps": torch.mps.is_available, "cpu": lambda: True}
+    """CUDA or the CPU, unless SEER_DEVICE names one. MPS is reported to abort under two threads."""
+    present = {"cuda": torch.cuda.is_available, "cpu": lambda: True, "mps": torch.mps.is_available}
     choice = os.environ.get("SEER_DEVICE") or next(name for name in present if present[name]())
     if choice not in present or not present[choice]():
         raise SeerError(f"SEER_DEVICE is {choice!r}, which this machine does not have.")

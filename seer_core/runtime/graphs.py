@@ -7,8 +7,10 @@ import io
 import logging
 import sys
 import warnings
+import zlib
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
+from pathlib import Path
 
 import torch
 from platformdirs import user_cache_path
@@ -26,50 +28,11 @@ Inputs = tuple[Tensor, ...]
 
 
 class Graph:
-    """`module` for inference. It keeps no reference to the module."""
+    """A module for inference. It keeps no reference to the module."""
 
-    def __init__(
-        self,
-        module: nn.Module,
-        example: Inputs,
-        threads: int,
-        varying: Sequence[Sequence[int]] = (),
-        typical: Callable[[], Inputs] | None = None,
-    ) -> None:
-        """`varying` lists each input's dimensions that may differ from the example's.
-
-        With `typical` inputs to measure, the graph takes the faster products of `int8.py`.
-        """
-        self.names = [f"input{number}" for number in range(len(example))]
-        # The exporter ends by giving every part the mode of `module`, which could turn dropout on.
-        module.eval()
-        recipe = inspect.getsource(int8) if typical else f"int8 blocks of {BLOCK}"
-        code = inspect.getsource(type(module))
-        digest = hashlib.sha256(f"{recipe} {code} {module}".encode())
-        for tensor in module.state_dict().values():
-            digest.update(tensor.contiguous().flatten().view(torch.uint8).numpy().data)
-        file = user_cache_path("seer", appauthor=False) / f"{digest.hexdigest()[:24]}.onnx"
-        # A file that is missing or damaged is built again; ONNX Runtime's errors share no base.
-        try:
-            self.session = session(str(file), threads)
-        except Exception:
-            print("Building an int8 graph of an encoder, once.", file=sys.stderr)
-            if typical:
-                with torch.no_grad(), int8.quantising(module, typical()):
-                    graph = self._export(module, example, varying)
-            else:
-                graph = _in_blocks(self._export(module, example, varying))
-            # The exporter leaves copies of the weights in reference cycles.
-            gc.collect()
-            source: str | bytes = graph
-            # On a read-only disk the graph serves this run alone, and its session keeps the bytes.
-            with suppress(OSError):
-                file.parent.mkdir(parents=True, exist_ok=True)
-                with replacing(file) as unfinished:
-                    unfinished.write_bytes(graph)
-                source = str(file)
-            del graph
-            self.session = session(source, threads)
+    def __init__(self, source: str | bytes, threads: int) -> None:
+        self.session = session(source, threads)
+        self.names = [each.name for each in self.session.get_inputs()]
 
     def __call__(self, *inputs: Tensor) -> Inputs:
         """The module's outputs, as a tuple even if there is one."""
@@ -77,23 +40,85 @@ class Graph:
         outputs = self.session.run(None, dict(zip(self.names, arrays, strict=True)))
         return tuple(map(torch.from_numpy, outputs))
 
-    def _export(
-        self, module: nn.Module, example: Inputs, varying: Sequence[Sequence[int]]
-    ) -> bytes:
-        exported = io.BytesIO()
-        with warnings.catch_warnings(), torch.no_grad():
-            warnings.simplefilter("ignore")
-            # The tracing exporter takes seconds, where torch.export takes most of a minute.
-            torch.onnx.export(
-                module,
-                example,
-                exported,  # type: ignore[arg-type]
-                dynamo=False,
-                opset_version=OPSET,
-                input_names=self.names,
-                dynamic_axes=dict(zip(self.names, map(list, varying), strict=False)),
-            )
-        return exported.getvalue()
+
+def graph_of(
+    module: nn.Module,
+    example: Inputs,
+    threads: int,
+    varying: Sequence[Sequence[int]] = (),
+    typical: Callable[[], Inputs] | None = None,
+) -> Graph | None:
+    """None if it cannot be built, and the caller then runs `module` itself.
+
+    `varying` lists each input's dimensions that may differ from the example's. With `typical`
+    inputs to measure, the graph takes the faster products of `int8.py`.
+    """
+    # The exporter ends by giving every part the mode of `module`, which could turn dropout on.
+    module.eval()
+    recipe = inspect.getsource(int8) if typical else f"int8 blocks of {BLOCK}"
+    digest = hashlib.sha256(f"{recipe} {inspect.getsource(type(module))} {module}".encode())
+    for tensor in module.state_dict().values():
+        digest.update(tensor.contiguous().flatten().view(torch.uint8).numpy().data)
+    file = user_cache_path("seer", appauthor=False) / f"{digest.hexdigest()[:24]}.onnx"
+    # Neither ONNX Runtime's errors nor the exporter's share a base.
+    with suppress(Exception):
+        if file.with_suffix(".crc").read_text() == _checksum(file):
+            return Graph(str(file), threads)
+    print("Building an int8 graph of an encoder, once.", file=sys.stderr)
+    try:
+        return Graph(_stored(file, _build(module, example, varying, typical)), threads)
+    except Exception as error:
+        print(f"That failed ({type(error).__name__}), so it runs in fp32.", file=sys.stderr)
+        return None
+
+
+def _checksum(file: Path) -> str:
+    """A flipped weight loads without complaint, and changes results."""
+    total = 0
+    with file.open("rb") as stream:
+        while block := stream.read(2**22):
+            total = zlib.crc32(block, total)
+    return str(total)
+
+
+def _stored(file: Path, graph: bytes) -> str | bytes:
+    """On a read-only disk the graph serves this run alone, and its session keeps the bytes."""
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(file.with_suffix(".crc")) as checksum, replacing(file) as unfinished:
+            unfinished.write_bytes(graph)
+            checksum.write_text(str(zlib.crc32(graph)))
+    except OSError:
+        return graph
+    return str(file)
+
+
+def _build(
+    module: nn.Module,
+    example: Inputs,
+    varying: Sequence[Sequence[int]],
+    typical: Callable[[], Inputs] | None,
+) -> bytes:
+    names, exported = [f"input{number}" for number in range(len(example))], io.BytesIO()
+    with (
+        warnings.catch_warnings(),
+        torch.no_grad(),
+        int8.quantising(module, typical()) if typical else nullcontext(),
+    ):
+        warnings.simplefilter("ignore")
+        # The tracing exporter takes seconds, where torch.export takes most of a minute.
+        torch.onnx.export(
+            module,
+            example,
+            exported,  # type: ignore[arg-type]
+            dynamo=False,
+            opset_version=OPSET,
+            input_names=names,
+            dynamic_axes=dict(zip(names, map(list, varying), strict=False)),
+        )
+    # The exporter leaves copies of the weights in reference cycles.
+    gc.collect()
+    return exported.getvalue() if typical else _in_blocks(exported.getvalue())
 
 
 def _in_blocks(graph: bytes) -> bytes:

@@ -9,6 +9,7 @@ from typing import Any
 import torch
 import transformers
 from huggingface_hub import hf_hub_download, model_info
+from huggingface_hub.errors import GatedRepoError
 from huggingface_hub.utils import enable_progress_bars
 
 from seer_core.errors import DownloadError, SeerError
@@ -25,6 +26,12 @@ def fetching(name: str, failure: type[SeerError] = DownloadError) -> Iterator[No
     # The hub clients raise OS, HTTP, JSON and safetensors errors, with no common base.
     except Exception as error:
         cause = str(error).strip().partition("\n")[0][:160]
+        # transformers reports a gated model as an OSError, with the hub's error as its cause.
+        if any(isinstance(each, GatedRepoError) for each in (error, error.__cause__)):
+            raise failure(
+                f"Could not download {name}: it is gated. Ask for access on its page at "
+                "huggingface.co, and sign in with `hf auth login`."
+            ) from error
         repository = PINNED[name].repository if name in PINNED else name
         raise failure(
             f"Could not download or open {name}. Check the connection to huggingface.co and try "
