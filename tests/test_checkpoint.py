@@ -4,13 +4,20 @@ import shutil
 import socket
 import subprocess
 import sys
+from pathlib import Path
+from types import SimpleNamespace
+from unittest.mock import Mock
 
 import pytest
 import torch
+from huggingface_hub.errors import GatedRepoError
 
-from seer_core import Analyzer, CheckpointError, DownloadError
+from seer_core import Analyzer, CheckpointError, DownloadError, InputError
 from seer_core.encoders.text import TextEncoder
 from seer_core.pipeline import checkpoint
+from seer_core.runtime.catalogue import CLIP
+from seer_core.runtime.hub import fetching
+from training.presets import PRESETS
 
 
 @pytest.fixture
@@ -60,6 +67,32 @@ def test_a_damaged_or_missing_file_is_named(copy, name):
 def test_a_mistyped_path_is_named(tmp_path):
     with pytest.raises(CheckpointError, match="neither a folder nor"):
         Analyzer.load(tmp_path / "absent")
+
+
+def test_a_gated_checkpoint_is_not_said_to_be_missing(monkeypatch):
+    def refuse(*_, **__):
+        raise GatedRepoError("gated", response=Mock())
+
+    monkeypatch.setattr(checkpoint, "snapshot_download", refuse)
+    with pytest.raises(CheckpointError, match="is gated"):
+        Analyzer.load("someone/seer")
+
+
+def test_a_clip_that_will_not_open_is_cured_by_its_repositorys_name():
+    with pytest.raises(DownloadError, match="rm model/timm/vit_base_patch16"), fetching(CLIP):
+        raise OSError("damaged")
+
+
+def test_a_full_disk_is_named_and_a_killed_save_leaves_the_folder_vacant(tmp_path, monkeypatch):
+    model = SimpleNamespace(FORMAT=3, config=PRESETS["compact"], state_dict=dict)
+    with monkeypatch.context() as full, pytest.raises(InputError, match="No space"):
+        full.setattr(Path, "write_bytes", Mock(side_effect=OSError(28, "No space left on device")))
+        checkpoint.save(tmp_path, model)
+    for name in ("config.json.12.part", "model.safetensors"):
+        (tmp_path / name).touch()
+    assert checkpoint.is_vacant(tmp_path)
+    checkpoint.save(tmp_path, model)
+    assert (len([*tmp_path.iterdir()]), checkpoint.is_vacant(tmp_path)) == (2, False)
 
 
 def test_figures_of_another_checkpoint_are_not_shown(copy):

@@ -3,20 +3,25 @@ import json
 import zipfile
 
 import openpyxl
+import psutil
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from openpyxl.drawing.image import Image as SheetImage
 
 from seer_core import InputError, Post
+from seer_core.cli.options import open_table
 from seer_core.tables import archive
 from seer_core.tables.csv_output import as_text
+from seer_core.tables.formats import LONG_NUMBERS, PICTURES_INSIDE
 from seer_core.tables.table import Table
 from seer_core.tables.upload import Upload
+from tests.tiny import write_table
 
 
 def posts(path):
     table = Table(path)
-    return [table.post(row) for row in table.rows()]
+    return [table.post(row) for row in list(table.rows())]
 
 
 @pytest.mark.parametrize(
@@ -41,7 +46,12 @@ def test_tables_as_spreadsheets_save_them(tmp_path, saved):
         ("in.csv", b"id,words\n1,hello\n", "no column named text or image"),
         ("in.csv", b"text,Text\na,b\n", "two columns named text"),
         ("in.csv", b"Title,Content\na,b\n", "columns Title and Content"),
-        ("in.csv", b"text\ncaf\xe9\n", "not UTF-8"),
+        pytest.param(
+            "in.csv", b"text\n" + b"a\n" * 2**19 + b"caf\xe9\n", "mixes encodings", id="mixed"
+        ),
+        ("in.json", b'[{"text": "a"', "not valid JSON"),
+        ("in.csv", b"id,words,type\n1,Hello,text\n2,Bye,video\n", "no column named text"),
+        ("in.csv", b'text,image\na,"=DISPIMG(""ID_1"",1)"\n', "inside a workbook"),
         ("in.csv", b'text\n"open\nnext\n', "unclosed quote"),
         ("in.xlsx", b"text\nhello\n", "damaged"),
         ("in.xlsx", b"", "damaged"),
@@ -52,6 +62,102 @@ def test_an_unreadable_table_names_the_cause(tmp_path, name, saved, cause):
     (tmp_path / name).write_bytes(saved)
     with pytest.raises(InputError, match=cause):
         posts(tmp_path / name)
+
+
+@pytest.mark.parametrize(
+    ("name", "saved", "texts"),
+    [
+        ("in.csv", "message,kind\nFirst,text\nSecond,video\n", ["First", "Second"]),
+        ("in.csv", "id,caption,kind\n1,First,text\n2,Second,link\n", ["First", "Second"]),
+        ("in.tsv", 'id\ttext\n1\t"Open\n2\tMiddle\n3\tShut"\n', ['"Open', "Middle", 'Shut"']),
+        ("in.tsv", 'id\ttext\n1\t"Safe" says mayor\n', ['"Safe" says mayor']),
+        ("in.tsv", 'id\ttext\n1\t"Two\nlines"\n2\t"A ""word"""\n', ["Two\nlines", 'A "word"']),
+        (
+            "in.csv",
+            "Likes,Comments,Message\n3,37,First\n4,,Second\n5,1.2K,Third\n",
+            ["First", "Second", "Third"],
+        ),
+        ("in.csv", "微博id,微博正文,评论数\n47\t,明天停水,3\n", ["明天停水"]),
+        ("in.csv", "text,caption,p_fake\n'@desk -5 today,A dog.,0.5\n", ["@desk -5 today"]),
+        ("in.jsonl", '{"text": ["Vig", {"type": "bold", "text": "il held"}]}', ["Vigil held"]),
+        (
+            "in.jsonl",
+            '{"selftext": "Body", "title": "Head"}\n{"title": "Alone"}',
+            ["Head\n\nBody", "Alone"],
+        ),
+        (
+            "in.jsonl",
+            '{"text": "Cu…", "full_text": "Cut short"}\n{"text": "Whole"}',
+            ["Cut short", "Whole"],
+        ),
+        ("in.jsonl", '{"text": NaN, "image": NaN, "id": 1}', [""]),
+        (
+            "in.ndjson",
+            '{"data": {"legacy": {"full_text": "Ours"}, "quoted": {"full_text": "No"}}}',
+            ["Ours"],
+        ),
+        ("in.json", '[{"text": "First"}, {"text": "Second"}]', ["First", "Second"]),
+        ("in.json", '{"text": "First"}\n{"text": "Second"}', ["First", "Second"]),
+        (
+            "in.json",
+            '{"name": "Chat", "messages": [{"text": "Hi", "photo": "(File not included.)"}]}',
+            ["Hi"],
+        ),
+        (
+            "in.json",
+            '{"data": {"children": [{"data": {"title": "Head", "selftext": ""}}]}}',
+            ["Head"],
+        ),
+    ],
+)
+def test_exports_as_platforms_write_them(tmp_path, name, saved, texts):
+    (tmp_path / name).write_bytes(saved.encode())
+    assert posts(tmp_path / name) == [Post(text) for text in texts]
+
+
+@pytest.mark.parametrize(
+    ("cell", "comments"),
+    [
+        ("[]", []),
+        ('["Fake", "Source?"]', ["Fake", "Source?"]),
+        ("['Fake', \"It's old\"]", ["Fake", "It's old"]),
+        ('[{"body": "Fake", "score": 3}]', ["Fake"]),
+        ("[泪]太可怕了\n[1] says no", ["[泪]太可怕了", "[1] says no"]),
+    ],
+)
+def test_comments_as_a_list(tmp_path, cell, comments):
+    write_table(tmp_path / "in.csv", [{"text": "a", "comments": cell}])
+    assert posts(tmp_path / "in.csv") == [Post("a", None, comments)]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [("utf-16", "café 停水"), ("gbk", "紧急通知明天停水"), ("cp1252", "The café is “closed”")],
+)
+def test_the_encodings_that_excel_saves(tmp_path, encoding, text):
+    (tmp_path / "in.txt").write_bytes(f"id\ttext\r\n1\t{text}\r\n".encode(encoding))
+    assert posts(tmp_path / "in.txt") == [Post(text)]
+
+
+def test_columns_can_be_chosen_and_are_always_named(tmp_path, capsys):
+    (tmp_path / "in.csv").write_text("Kopf,Rumpf,comments\nHead,Body,Hello\n")
+    table = open_table(tmp_path / "in.csv", ["text=kopf", "text=Rumpf", "comments="])
+    assert [table.post(row) for row in table.rows()] == [Post("Head\n\nBody")]
+    assert capsys.readouterr().err == "Reading text from 'Kopf' and 'Rumpf'.\n"
+    for choice, cause in (("image=Bild", "no column named Bild"), ("words=Kopf", "ROLE=NAME")):
+        with pytest.raises(InputError, match=cause):
+            open_table(tmp_path / "in.csv", ["text=Kopf", choice])
+
+
+def test_a_workbook_says_what_it_could_not_give(tmp_path, photo):
+    book = openpyxl.Workbook()
+    for row in (["id", "text"], [1.29403047242783e18, "a"]):
+        book.active.append(row)
+    book.active.add_image(SheetImage(photo("coffee.png")), "C2")
+    book.save(tmp_path / "in.xlsx")
+    table = Table(tmp_path / "in.xlsx")
+    assert [table.cell(row, "id") for row in table.rows()] == ["1294030472427830000"]
+    assert table.notices()[1:] == [LONG_NUMBERS, PICTURES_INSIDE]
 
 
 def test_a_workbook_with_a_title_and_another_sheet(tmp_path):
@@ -98,7 +204,7 @@ def test_whatever_is_written_is_read_back(tmp_path_factory, rows, delimiter):
     assert [tuple(row) for row in Table(path).rows()] == rows
 
 
-@given(st.binary(max_size=60), st.sampled_from(["csv", "jsonl", "xlsx"]))
+@given(st.binary(max_size=60), st.sampled_from(["csv", "tsv", "json", "jsonl", "xlsx"]))
 def test_any_bytes_give_rows_or_a_message(tmp_path_factory, junk, ending):
     path = tmp_path_factory.getbasetemp() / f"junk.{ending}"
     path.write_bytes(b'text\n{"text": "a"}\n' + junk)
@@ -133,6 +239,18 @@ def test_an_upload_reaches_only_its_own_files(tmp_path):
             upload.find_image(outside)
     upload.close()
     assert not upload.table.path.parent.exists()
+
+
+def test_a_zip_from_chinese_windows_finds_its_picture_and_is_closed(tmp_path):
+    ((_, path),) = uploads = zipped(tmp_path, {"XXXX1.jpg": "picture"})
+    path.write_bytes(path.read_bytes().replace(b"XXXX", "图片".encode("gbk")))
+    upload = Upload(uploads)
+    assert upload.find_image("图片1.jpg").read_text() == "picture"
+    upload.close()
+    with pytest.raises(InputError, match="no column named") as refusal:
+        Upload(uploads, {"text": ["absent"]})
+    assert refusal.value.header == ["text"]
+    assert str(path) not in [file.path for file in psutil.Process().open_files()]
 
 
 def test_zip_limits(tmp_path, monkeypatch):

@@ -14,7 +14,9 @@ from seer_core.emotion.visual import MIKELS
 from seer_core.errors import InputError
 from seer_core.inputs.post import comment_lines
 from seer_core.inputs.text import read
-from seer_core.tables.table import Table, image_path
+from seer_core.tables.columns import plain
+from seer_core.tables.grid import Grid
+from seer_core.tables.table import image_path
 
 SPLITS = ("train", "val", "test")
 SCENES = Path(__file__).parent / "labels" / "scenes.csv"
@@ -129,7 +131,7 @@ class Data:
         self.affect: list[AffectRow] = []
         self.image_emotion: list[ImageEmotionRow] = []
         for file in _tables(folder / "emotion"):
-            columns = _open(file).columns
+            columns = [*map(plain, _open(file).header)]
             if "emotions" in columns:
                 self.sentiment += _sentiment(file)
             elif "valence" in columns:
@@ -157,13 +159,16 @@ def _tables(folder: Path) -> list[Path]:
     return sorted(folder.glob("*.csv"))
 
 
-def _open(file: Path) -> Table:
-    return Table(file, exactly=("text", "image"))
+def _open(file: Path) -> Grid:
+    return Grid(file, str(file), ("text", "image"), f"{file} has no column named text or image.")
 
 
 def _cells(file: Path, *required: str) -> list[Cells]:
-    table = _open(file)
-    rows = [table.cells(row) for row in table.rows()]
+    grid, rows = _open(file), []
+    names = [*map(plain, grid.header)]
+    for row in grid.rows():
+        grid.check(row)
+        rows.append(dict(zip(names, row, strict=False)))
     if not rows:
         raise InputError(f"{file} has no rows.")
     if missing := [column for column in (*required, "split") if column not in rows[0]]:

@@ -9,8 +9,10 @@ from seer_core.cli import loading
 from seer_core.cli.options import (
     DEFAULT_WORKSPACE,
     Checkpoint,
+    ColumnChoices,
     CsvFile,
     WorkspaceFolder,
+    open_table,
     report_left_out,
 )
 from seer_core.errors import InputError
@@ -19,14 +21,14 @@ from seer_core.errors import InputError
 def import_cases(
     posts: Annotated[Path, typer.Argument(help="A table with a label column: real or fake.")],
     workspace: WorkspaceFolder = DEFAULT_WORKSPACE,
+    column: ColumnChoices = None,
     checkpoint: Checkpoint = None,
 ) -> None:
     """Load earlier decisions."""
     from seer_core.desk import exchange
     from seer_core.desk.workspace import Workspace
-    from seer_core.tables.table import Table
 
-    table = Table(posts)
+    table = open_table(posts, column)
     table.require("label")
     found = exchange.import_cases(loading.load_analyzer(checkpoint), table, Workspace(workspace))
     report_left_out(found.problems)

@@ -2,10 +2,15 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from platformdirs import user_data_path
+
+from seer_core.errors import InputError
+
+if TYPE_CHECKING:
+    from seer_core.tables.table import Table
 
 Checkpoint = Annotated[
     str | None,
@@ -35,6 +40,31 @@ WorkspaceFolder = Annotated[
 ]
 DEFAULT_WORKSPACE = user_data_path("seer", appauthor=False)
 BaseRate = Annotated[float, typer.Option(help="The share of posts that you expect to be fake.")]
+
+
+ColumnChoices = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--column",
+        help="As in text=Message or comments= for none; also image, label, id, group and date. "
+        "Repeat text= to join columns.",
+    ),
+]
+
+
+def open_table(path: Path, columns: list[str] | None) -> "Table":
+    """Says which columns it will read."""
+    from seer_core.tables.columns import USUAL_NAMES
+    from seer_core.tables.table import Table
+
+    chosen: dict[str, list[str]] = {}
+    for role, equals, name in (each.partition("=") for each in columns or ()):
+        if not equals or role not in USUAL_NAMES:
+            raise InputError(f"--column takes ROLE=NAME, with one of {', '.join(USUAL_NAMES)}.")
+        chosen.setdefault(role, []).extend(filter(None, [name]))
+    table = Table(path.absolute(), name=str(path), chosen=chosen)
+    print(*table.notices(), sep="\n", file=sys.stderr)
+    return table
 
 
 def report_left_out(problems: list[str]) -> None:

@@ -7,7 +7,16 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from seer_core.cli import loading
-from seer_core.cli.options import BaseRate, Captioner, Checkpoint, CsvFile, Exact, Theta
+from seer_core.cli.options import (
+    BaseRate,
+    Captioner,
+    Checkpoint,
+    ColumnChoices,
+    CsvFile,
+    Exact,
+    Theta,
+    open_table,
+)
 from seer_core.errors import InputError
 from seer_core.report import check_base_rate
 from seer_core.runtime.catalogue import BUILT_IN
@@ -23,17 +32,17 @@ def score(
     ray: Annotated[
         str | None, typer.Option(help="Score on the Ray cluster at this address.")
     ] = None,
+    column: ColumnChoices = None,
     base_rate: BaseRate = 0.5,
     checkpoint: Checkpoint = None,
     captioner: Captioner = BUILT_IN,
     theta: Theta = BUILT_IN,
     exact: Exact = False,
 ) -> None:
-    """Score every post in a CSV, TSV, JSONL or xlsx table. A stopped run goes on where it was."""
-    from seer_core.tables.table import Table
+    """Score every post in a CSV, TSV, JSON or xlsx table. A stopped run goes on where it was."""
 
     check_base_rate(base_rate)
-    table = Table(posts.absolute(), name=str(posts))
+    table = open_table(posts, column)
     if output.exists() and output.samefile(posts):
         raise InputError("The output would replace the table it is made from. Choose another name.")
     from seer_core.desk.cluster import on_ray
@@ -55,6 +64,7 @@ def score(
     settings = (
         fingerprint(locate(checkpoint)),
         table.path,
+        table.columns,
         workspace,
         base_rate,
         captioner,

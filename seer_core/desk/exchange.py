@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from tqdm.auto import tqdm
 
-from seer_core.desk.workspace import Entry, Workspace, entry_for
+from seer_core.desk.workspace import Entry, Workspace, entry_for, refuse_database
 from seer_core.errors import InputError
 from seer_core.runtime.files import replacing
 from seer_core.runtime.threads import in_order
-from seer_core.tables.csv_output import as_typed, csv_line
+from seer_core.tables.csv_output import csv_line
 from seer_core.tables.table import Table, is_fake
 
 if TYPE_CHECKING:
@@ -31,12 +31,11 @@ def import_cases(analyzer: "Analyzer", table: Table, workspace: Workspace) -> Im
 
     def read(numbered: tuple[int, list[str]]) -> Entry | str | None:
         number, row = numbered
-        row[:] = map(as_typed, row)
         try:
-            cells = table.cells(row)
-            if (fake := is_fake(cells["label"])) is None:
+            table.check(row)
+            if (fake := is_fake(table.cell(row, "label"))) is None:
                 return None
-            post, name, date = table.post(row), cells.get("id", ""), cells.get("date", "")
+            post, name, date = table.post(row), table.cell(row, "id"), table.cell(row, "date")
             decision = "fake" if fake else "real"
             return entry_for(post, analyzer.inspect(post), decision, name.strip(), date.strip())
         except InputError as error:
@@ -56,6 +55,7 @@ def import_cases(analyzer: "Analyzer", table: Table, workspace: Workspace) -> Im
 
 def export_cases(workspace: Workspace, output: Path) -> int:
     """A table that `import_cases` and `seer adapt` read, with a folder of its pictures."""
+    refuse_database(output)
     pictures, count = output.with_name(f"{output.stem}-images"), 0
     try:
         with replacing(output) as file, file.open("w", encoding="utf-8-sig", newline="") as stream:

@@ -12,6 +12,7 @@ from seer_core.desk.workspace import Entry, Workspace, entry_for
 from seer_core.errors import InputError
 from seer_core.inputs.post import Post
 from seer_core.tables.csv_output import header_line, row_line
+from seer_core.tables.table import Table
 from seer_core.tables.upload import Upload
 
 MAX_POSTS = 5000
@@ -54,14 +55,23 @@ FILTERS: dict[str, Callable[[Item], bool]] = {
 }
 
 
+def _rows_within_limit(table: Table) -> list[list[str]]:
+    rows = list(islice(table.rows(), MAX_POSTS + 1))
+    if not rows:
+        raise InputError(f"{table.name} has no posts.")
+    if len(rows) > MAX_POSTS:
+        raise InputError(f"The queue takes {MAX_POSTS:,} posts. Use `seer score` for more.")
+    return rows
+
+
 class Review:
     def __init__(self, upload: Upload, analyzer: Analyzer, workspace: Workspace) -> None:
         self.upload, self.analyzer, self.workspace = upload, analyzer, workspace
-        self.rows = list(islice(upload.table.rows(), MAX_POSTS + 1))
-        if not self.rows:
-            raise InputError(f"{upload.table.name} has no posts.")
-        if len(self.rows) > MAX_POSTS:
-            raise InputError(f"The queue takes {MAX_POSTS:,} posts. Use `seer score` for more.")
+        try:
+            self.rows = _rows_within_limit(upload.table)
+        except InputError:
+            upload.close()
+            raise
         self.items: list[Item] = []
         self.cancelled = threading.Event()
         self._steps: list[Step] = []
@@ -72,11 +82,11 @@ class Review:
         for number, row in enumerate(self.rows):
             if self.cancelled.is_set():
                 return
-            job, cells = job_of(table, row), dict(zip(table.columns, row, strict=False))
+            job = job_of(table, row)
             results = with_seen_before(scorer(job), self.workspace)
             post = job if isinstance(job, Post) and "error" not in results else None
             item = Item(
-                number, row, cells.get("id", "").strip(), cells.get("text", ""), post, results
+                number, row, table.cell(row, "id").strip(), table.cell(row, "text"), post, results
             )
             # A table that is uploaded again comes back with its decisions.
             if post and (earlier := self.workspace.find(self._entry(item, "").case.key)):
@@ -120,7 +130,7 @@ class Review:
             row_line(row, len(header), (cells.get(name, "") for name in added))
             for row, cells in zip(self.rows, results, strict=True)
         )
-        return "\ufeff" + header_line(header, added) + "".join(lines)
+        return header_line(header, added) + "".join(lines)
 
     def close(self) -> None:
         self.cancelled.set()

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice, tee
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from tqdm.auto import tqdm
 
-from seer_core.desk.workspace import Workspace
+from seer_core.desk.workspace import Workspace, refuse_database
 from seer_core.errors import InputError
 from seer_core.evidence.signature import Signature, signature_of
 from seer_core.inputs.post import Post
@@ -84,11 +84,15 @@ def score_table(
 
     A run that was stopped goes on where it was, if the table and `settings` are the same.
     """
+    refuse_database(output)
+    if output.suffix.lower() in (".xlsx", ".xls"):
+        raise InputError(f"The output is CSV, which Excel opens. Name it {output.stem}.csv.")
     # Reading once before any work finds a broken file at once, and sizes the progress bar.
     total = sum(1 for _ in table.rows())
     added = (*ADDED, "seen_before") if workspace else ADDED
     with resumable(output, table.path, settings, header_line(table.header, added)) as written:
-        rows, ahead = tee(islice(table.rows(), written.rows, None))
+        # Read twice, since a cluster takes every job before it gives the first result.
+        rows, ahead = (islice(table.rows(), written.rows, None) for _ in range(2))
         results = zip(rows, score(job_of(table, row) for row in ahead), strict=True)
         for row, scored in tqdm(
             results, total=total, initial=written.rows, unit="post", disable=None

@@ -6,7 +6,7 @@ import json
 import sqlite3
 import threading
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import datetime, timezone
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from PIL import Image
 
-from seer_core.errors import WorkspaceError
+from seer_core.errors import InputError, WorkspaceError
 from seer_core.evidence import likeness
 from seer_core.evidence.index import CodeIndex
 from seer_core.evidence.signature import Signature, signature_of
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 SCHEMA_VERSION = 1
 FILE_NAME = "cases.sqlite"
+SQLITE_HEADER = b"SQLite format 3\0"
 SCHEMA = (
     # Codes stand apart, so that reading them all does not page through the pictures.
     "CREATE TABLE codes (number INTEGER PRIMARY KEY AUTOINCREMENT, code BLOB NOT NULL)",
@@ -98,13 +99,20 @@ def _small_jpeg(image: Image.Image) -> bytes:
     return file.getvalue()
 
 
+def refuse_database(output: Path) -> None:
+    """No table may be written over a workspace's database, whichever workspace that is."""
+    with suppress(OSError), output.open("rb") as stream:
+        if stream.read(len(SQLITE_HEADER)) == SQLITE_HEADER:
+            raise InputError(f"{output} is a database, and would be lost. Choose another name.")
+
+
 class Workspace:
     """Threads and processes can share one. Without a folder, nothing is written to disk."""
 
     def __init__(self, folder: Path | None, create: bool = True) -> None:
         self.folder = folder
         self._lock, self._index = threading.RLock(), CodeIndex()
-        if folder and not create and not folder.is_dir():
+        if folder and not create and not (folder / FILE_NAME).is_file():
             raise WorkspaceError(f"There is no workspace at {folder}.")
         with self._using():
             if folder:

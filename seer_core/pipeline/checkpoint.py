@@ -8,7 +8,7 @@ from typing import Any
 
 import safetensors.torch
 from huggingface_hub import snapshot_download
-from huggingface_hub.errors import HFValidationError, RepositoryNotFoundError
+from huggingface_hub.errors import GatedRepoError, HFValidationError, RepositoryNotFoundError
 from pydantic import ValidationError
 from torch import Tensor
 
@@ -39,6 +39,9 @@ def locate(source: str | os.PathLike[str] | None) -> Path:
     with fetching(f"the checkpoint {source}", CheckpointError):
         try:
             return Path(snapshot_download(os.fspath(source), allow_patterns=["*.json", WEIGHTS]))
+        # To the hub client, this too is a repository that was not found.
+        except GatedRepoError:
+            raise
         except (HFValidationError, RepositoryNotFoundError):
             pass
     raise CheckpointError(f"{source} is neither a folder nor a model on the Hugging Face hub.")
@@ -134,6 +137,24 @@ def save(folder: Path, model: Model) -> None:
     text = json.dumps(stored | config.model_dump(), indent=1, ensure_ascii=False) + "\n"
     make_folder(folder)
     # Both files are whole before either replaces an earlier checkpoint's.
-    with replacing(folder / CONFIG) as config_file, replacing(folder / WEIGHTS) as weights_file:
-        weights_file.write_bytes(weights)
-        config_file.write_bytes(text.encode())
+    try:
+        with replacing(folder / CONFIG) as config_file, replacing(folder / WEIGHTS) as weights_file:
+            weights_file.write_bytes(weights)
+            config_file.write_bytes(text.encode())
+        for leftover in _unfinished(folder):
+            leftover.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot write to {folder}: {error.strerror}.") from error
+
+
+def is_vacant(folder: Path) -> bool:
+    """Whether it holds nothing but what a save that was killed leaves."""
+    if not folder.is_dir():
+        return not folder.exists()
+    leftovers = _unfinished(folder)
+    # The weights take their name first, while the config is still unfinished.
+    return set(folder.iterdir()) <= leftovers | ({folder / WEIGHTS} if leftovers else set())
+
+
+def _unfinished(folder: Path) -> set[Path]:
+    return {file for name in (CONFIG, WEIGHTS) for file in folder.glob(f"{name}.*.part")}

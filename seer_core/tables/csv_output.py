@@ -5,6 +5,8 @@ import io
 import re
 from collections.abc import Iterable, Sequence
 
+# Without it, Excel reads UTF-8 as the local code page.
+BYTE_ORDER_MARK = "\ufeff"
 FORMULA = re.compile(r"\s*[=+\-@]")
 SIGNED_NUMBER = re.compile(r"[+-]\d[\d.,]*")
 
@@ -34,7 +36,7 @@ def header_line(header: Sequence[str], added: Sequence[str]) -> str:
                 name = f"input_{name}"
             taken.add(name)
         names.append(name)
-    return csv_line([*names, *added])
+    return BYTE_ORDER_MARK + csv_line([*names, *added])
 
 
 def row_line(row: Sequence[str], width: int, added: Iterable[str]) -> str:

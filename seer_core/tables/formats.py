@@ -1,23 +1,37 @@
-"""The rows of a CSV, TSV, JSONL or xlsx file, as strings."""
+"""The rows of a CSV, TSV, JSON, JSONL or xlsx file, as strings."""
 
 import csv
 import json
-from collections.abc import Callable, Generator, Iterator
+from collections import Counter
+from collections.abc import Callable, Collection, Generator, Iterator
 from contextlib import closing, contextmanager
 from functools import cache, partial
+from io import TextIOWrapper
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 from xml.etree.ElementTree import ParseError
 from zipfile import BadZipFile
 
+import chardet
+
 from seer_core.errors import InputError
 from seer_core.tables.archive import open_zip
+from seer_core.tables.cells import as_cell, flattened
+from seer_core.tables.columns import ROLE_OF, plain
 
 DELIMITERS = ",;\t"
 TABLE_ENDINGS = (".csv", ".tsv", ".jsonl", ".ndjson", ".xlsx")
+# Often something else beside a table, such as a read-me.
+RARER_ENDINGS = (".json", ".txt")
 # A workbook's strings are all held in memory.
 MAX_WORKBOOK_MEGABYTES = 300
-MAX_COLUMNS = 1000
+# So is the whole of a JSON file.
+MAX_JSON_MEGABYTES = 200
+MAX_COLUMNS = 5000
+ENCODING_SAMPLE = 2**20
+PICTURES_INSIDE = "Pictures inside a workbook are not read. Name their files in an image column."
+LONG_NUMBERS = "Excel keeps only 15 digits of a number, so long ids may have lost their ends."
+Objects = Iterator[dict[str, Any] | str]
 Rows = Generator[list[str], None, None]
 
 # A cell of comments can exceed the default of 128 KB.
@@ -29,6 +43,7 @@ class RowSource(NamedTuple):
 
     read: Callable[[bool], Rows]
     sheet: str = ""
+    notices: Collection[str] = ()  # reading can add to them
 
 
 class Unreadable(list[str]):
@@ -42,26 +57,53 @@ def readings(path: Path, name: str) -> list[RowSource]:
     if ending == ".xlsx":
         with _workbook(path, name) as book:
             shown = [sheet.title for sheet in book.worksheets if sheet.sheet_state == "visible"]
-        return [RowSource(partial(_sheet, path, name, title), title) for title in shown]
-    if ending in (".jsonl", ".ndjson"):
-        return [RowSource(partial(_json_lines, path, name, cache(lambda: _keys(path, name))))]
+            with open_zip(path, name, MAX_WORKBOOK_MEGABYTES) as archive:
+                pictured = any(each.startswith("xl/media/") for each in archive.namelist())
+        notices = {PICTURES_INSIDE} if pictured else set()
+        return [
+            RowSource(partial(_sheet, path, name, each, notices), each, notices) for each in shown
+        ]
+    if ending in (".json", ".jsonl", ".ndjson"):
+        objects = partial(_document if ending == ".json" else _lines, path, name)
+        return [RowSource(partial(_json_rows, objects, cache(lambda: _keys(objects, name))))]
     return [RowSource(partial(_delimited, path, name, delimiter)) for delimiter in DELIMITERS]
 
 
 @contextmanager
 def _text(path: Path, name: str) -> Iterator[IO[str]]:
     try:
-        with path.open(encoding="utf-8-sig", newline="") as stream:
-            yield stream
+        with path.open("rb") as stream:
+            sample = stream.read(ENCODING_SAMPLE)
+            encoding = chardet.detect(sample, max_bytes=ENCODING_SAMPLE)["encoding"]
+            stream.seek(0)
+            # A file that begins as ASCII may go on as UTF-8.
+            yield TextIOWrapper(
+                stream, "utf-8" if encoding in (None, "ascii") else encoding, newline=""
+            )
     except OSError as error:
         raise InputError(f"Cannot open {name}: {error.strerror}.") from error
-    except UnicodeDecodeError as error:
-        raise InputError(f"{name} is not UTF-8 text. Save it as CSV UTF-8 or as xlsx.") from error
+    except UnicodeError as error:
+        raise InputError(f"{name} mixes encodings or is not text. Save it as CSV UTF-8.") from error
+
+
+def _quotes_are_text(path: Path, name: str) -> bool:
+    """Most TSV is written without quoting. There, a quote in a post would swallow the next rows."""
+    with _text(path, name) as stream:
+        tabs = Counter(line.count("\t") for line in stream if line.strip("\r\n"))
+    if len(tabs) != 1 or 0 in tabs:
+        return False
+    with _text(path, name) as stream:
+        try:
+            return sum(map(bool, csv.reader(stream, delimiter="\t", strict=True))) != tabs.total()
+        except csv.Error:
+            return True
 
 
 def _delimited(path: Path, name: str, delimiter: str, strict: bool) -> Rows:
+    literal = strict and delimiter == "\t" and _quotes_are_text(path, name)
     with _text(path, name) as stream:
-        reader = csv.reader(stream, delimiter=delimiter, strict=strict)
+        quoting: Any = csv.QUOTE_NONE if literal else csv.QUOTE_MINIMAL
+        reader = csv.reader(stream, delimiter=delimiter, strict=strict, quoting=quoting)
         try:
             yield from reader
         except csv.Error as error:
@@ -70,7 +112,7 @@ def _delimited(path: Path, name: str, delimiter: str, strict: bool) -> Rows:
             ) from error
 
 
-def _objects(path: Path, name: str) -> Iterator[dict[str, Any] | str]:
+def _lines(path: Path, name: str) -> Objects:
     """Each line's object, or the line itself if it is none."""
     with _text(path, name) as stream:
         for line in filter(str.strip, stream):
@@ -78,22 +120,44 @@ def _objects(path: Path, name: str) -> Iterator[dict[str, Any] | str]:
                 value = json.loads(line)
             except (ValueError, RecursionError):
                 value = None
-            yield value if isinstance(value, dict) else line.strip()
+            yield dict(flattened(value)) if isinstance(value, dict) else line.strip()
 
 
-def _keys(path: Path, name: str) -> list[str]:
-    objects = (each for each in _objects(path, name) if isinstance(each, dict))
-    keys = list(dict.fromkeys(key for each in objects for key in each))
-    if len(keys) > MAX_COLUMNS:
-        raise InputError(f"{name} has more than {MAX_COLUMNS:,} different keys.")
-    return keys
+def _document(path: Path, name: str) -> Objects:
+    """The objects of a JSON file's longest list, wherever an export has put it."""
+    with _text(path, name) as stream:
+        if path.stat().st_size > MAX_JSON_MEGABYTES * 2**20:
+            raise InputError(f"{name} is over {MAX_JSON_MEGABYTES} MB. Save it as JSON lines.")
+        try:
+            value = json.load(stream)
+        except (json.JSONDecodeError, RecursionError) as error:
+            if getattr(error, "msg", "") != "Extra data":
+                raise InputError(f"{name} is not valid JSON ({error}).") from error
+            yield from _lines(path, name)
+            return
+    if isinstance(value, dict):
+        fields = dict(flattened(value))
+        lists = [x for x in fields.values() if isinstance(x, list) and x and isinstance(x[0], dict)]
+        is_post = any(ROLE_OF.get(plain(key)) in ("text", "image") for key in value)
+        value = [value] if is_post or not lists else max(lists, key=len)
+    for each in value if isinstance(value, list) else ():
+        yield dict(flattened(each)) if isinstance(each, dict) else as_cell(each)
 
 
-def _json_lines(path: Path, name: str, keys: Callable[[], list[str]], strict: bool) -> Rows:
+def _keys(objects: Callable[[], Objects], name: str) -> list[str]:
+    keys: dict[str, None] = {}
+    for each in objects():
+        keys.update(dict.fromkeys(each if isinstance(each, dict) else ()))
+        if len(keys) > MAX_COLUMNS:
+            raise InputError(f"{name} has more than {MAX_COLUMNS:,} different keys.")
+    return list(keys)
+
+
+def _json_rows(objects: Callable[[], Objects], keys: Callable[[], list[str]], strict: bool) -> Rows:
     yield keys()
-    for each in _objects(path, name):
+    for each in objects():
         if isinstance(each, dict):
-            yield [_cell(each.get(key)) for key in keys()]
+            yield [as_cell(each.get(key)) for key in keys()]
         else:
             yield Unreadable([*[""] * len(keys()), each])
 
@@ -115,7 +179,7 @@ def _workbook(path: Path, name: str, values: bool = True) -> Iterator[Any]:
         raise InputError(f"{name} is damaged, or is not an xlsx workbook.") from error
 
 
-def _sheet(path: Path, name: str, title: str, strict: bool) -> Rows:
+def _sheet(path: Path, name: str, title: str, notices: set[str], strict: bool) -> Rows:
     from openpyxl.utils.escape import unescape
 
     with _workbook(path, name) as computed, _workbook(path, name, values=False) as typed:
@@ -126,13 +190,6 @@ def _sheet(path: Path, name: str, title: str, strict: bool) -> Rows:
         for values, written in zip(*(sheet.values for sheet in sheets), strict=True):
             # A script that writes a post starting with "=" leaves a formula that has no value.
             cells = zip(values, written, strict=True)
-            yield [unescape(_cell(text if value is None else value)) for value, text in cells]
-
-
-def _cell(value: Any) -> str:
-    if isinstance(value, list) and all(isinstance(item, str) for item in value):
-        return "\n".join(" ".join(item.splitlines()) for item in value)
-    if isinstance(value, list | dict):
-        return json.dumps(value, ensure_ascii=False)
-    # JSON can spell half of a surrogate pair, which no file or database can hold.
-    return "" if value is None else str(value).encode(errors="replace").decode()
+            if any(isinstance(value, int | float) and abs(value) >= 1e15 for value in values):
+                notices.add(LONG_NUMBERS)
+            yield [unescape(as_cell(text if value is None else value)) for value, text in cells]

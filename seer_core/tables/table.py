@@ -1,118 +1,80 @@
 """Read a table of posts as people save it, one row at a time."""
 
-from collections.abc import Callable, Collection, Iterator
+import re
+from collections.abc import Callable
 from contextlib import closing, suppress
 from functools import partial
 from itertools import islice
 from pathlib import Path, PureWindowsPath
-from typing import NamedTuple
 
 from seer_core.errors import InputError
-from seer_core.inputs.post import Post, comment_lines
-from seer_core.tables.formats import RowSource, Unreadable, readings
+from seer_core.inputs.post import Post
+from seer_core.tables.cells import comments_in
+from seer_core.tables.columns import ROLE_OF, Choices, UnclearColumns, advice, find_columns, plain
+from seer_core.tables.csv_output import as_typed
+from seer_core.tables.formats import PICTURES_INSIDE
+from seer_core.tables.grid import Grid
 
-# A title and blank lines may stand above the header.
-HEADER_WITHIN = 20
-USUAL_NAMES = {
-    "text": "tweet tweet_text tweettext full_text content title clean_title headline post "
-    "post_text body message",
-    "image": "image_path imagepath image_file image_name img img_path picture photo filename",
-    "comments": "comment replies",
-    "label": "decision",
-    "id": "post_id tweet_id tweetid",
-}
-COLUMN_FOR = {name: column for column, names in USUAL_NAMES.items() for name in names.split()}
+SAMPLE_ROWS = 200
+POST_ROLES = ("text", "image")
+# WPS's formula for a picture in a cell, and Telegram's words for one that was not exported.
+PICTURE_IN_CELL, NOT_EXPORTED = re.compile(r"=(_xlfn\.)?(DISPIMG|IMAGE)\("), "(File not included"
 ImageFinder = Callable[[str], Path]
 
 
-class Header(NamedTuple):
-    records: RowSource
-    place: int
-    names: list[str]
-
-    def strength(self) -> tuple[int, int, int]:
-        """A title row may hold a usual name too, so the row with the most of them wins."""
-        names = {_plain(name) for name in self.names}
-        exact = len(names & USUAL_NAMES.keys())
-        return exact + len(names & COLUMN_FOR.keys()), exact, -self.place
-
-
-class Table:
+class Table(Grid):
     def __init__(
         self,
         path: Path,
         find_image: ImageFinder | None = None,
         name: str = "",
-        exactly: Collection[str] = (),
+        chosen: Choices | None = None,
     ) -> None:
-        """`name` is what messages call the file, and its ending gives the format.
-
-        With `exactly`, the header has one of those names, and no column stands in for another.
-        """
-        self._wanted, self._usual = exactly or ("text", "image"), {} if exactly else COLUMN_FOR
-        self.path, self.name = path, name or str(path)
+        name, chosen = name or str(path), chosen or {}
+        wanted = [each for each, role in ROLE_OF.items() if role in POST_ROLES]
+        wanted += [plain(each) for role in POST_ROLES for each in chosen.get(role, ())]
+        absent = f"{name} has no column named text or image. {advice('text')}"
+        super().__init__(path, name, wanted, absent)
         self.find_image = find_image or partial(image_path, path)
-        self._header = self._find_header()
-        self.header = self._header.names
-        self.columns = self._name_columns()
-
-    def rows(self) -> Iterator[list[str]]:
-        """Rows below the header, padded to its length. Blank rows are skipped."""
-        for row in islice(self._header.records.read(True), self._header.place + 1, None):
-            if any(cell.strip() for cell in row):
-                row += [""] * (len(self.header) - len(row))
-                yield row
-
-    def require(self, column: str) -> None:
-        if column not in self.columns:
-            raise InputError(f"{self.name} has no column named {column}.")
-
-    def cells(self, row: list[str]) -> dict[str, str]:
-        if isinstance(row, Unreadable):
-            raise InputError(row.problem)
-        if any(row[len(self.header) :]):
-            raise InputError(
-                f"A row has {len(row)} cells and the header has {len(self.header)}. "
-                "Put text that contains the separator in quotes."
+        with closing(self.rows()) as rows:
+            self.columns = find_columns(
+                self.name, self.header, [*islice(rows, SAMPLE_ROWS)], chosen
             )
-        return dict(zip(self.columns, row, strict=False))
+        if self.columns.keys().isdisjoint(POST_ROLES):
+            raise UnclearColumns(absent, self.header)
+
+    def chosen(self) -> dict[str, list[str]]:
+        return {role: [self.header[n] for n in places] for role, places in self.columns.items()}
+
+    def notices(self) -> list[str]:
+        """Which columns were read, and what in the file could not be."""
+        read = (
+            f"{role} from {' and '.join(map(repr, names))}" for role, names in self.chosen().items()
+        )
+        return [f"Reading {', '.join(read)}.", *sorted(self._header.source.notices)]
+
+    def require(self, role: str) -> None:
+        if role not in self.columns:
+            raise InputError(f"{self.name} has no column named {role}. {advice(role)}")
+
+    def cell(self, row: list[str], role: str) -> str:
+        """As it was typed, if SEER exported it. Several columns of one role are joined."""
+        places = self.columns.get(role, [])
+        cells = [cell for place in places if (cell := as_typed(row[place]))]
+        if places and plain(self.header[places[0]]) == "full_text":
+            return max(cells, key=len, default="")
+        return "\n\n".join(cells)
 
     def post(self, row: list[str]) -> Post:
-        cells = self.cells(row)
-        image = cells.get("image", "").strip()
+        self.check(row)
+        image = self.cell(row, "image").strip()
         if image.lower().startswith(("http://", "https://")):
             raise InputError("The image is a link, and SEER fetches none. Give it as a file.")
-        found = self.find_image(image) if image else None
-        return Post(cells.get("text"), found, comment_lines(cells.get("comments")))
-
-    def _find_header(self) -> Header:
-        by_sheet: dict[str, list[Header]] = {}
-        for records in readings(self.path, self.name):
-            with closing(records.read(False)) as rows:
-                for place, row in enumerate(islice(rows, HEADER_WITHIN)):
-                    if any(self._usual.get(n, n) in self._wanted for n in map(_plain, row)):
-                        by_sheet.setdefault(records.sheet, []).append(Header(records, place, row))
-        if not by_sheet:
-            raise InputError(f"{self.name} has no column named {' or '.join(self._wanted)}.")
-        if len(by_sheet) > 1:
-            raise InputError(f"{self.name} has posts on sheets {' and '.join(by_sheet)}. Keep one.")
-        return max(*by_sheet.values(), key=Header.strength)
-
-    def _name_columns(self) -> list[str]:
-        columns = [_plain(name) for name in self.header]
-        for column in USUAL_NAMES:
-            if columns.count(column) > 1 and column != "id":
-                raise InputError(f"{self.name} has two columns named {column}. Rename one.")
-            usual = [i for i, name in enumerate(columns) if self._usual.get(name) == column]
-            if column in columns or not usual:
-                continue
-            if len(usual) > 1 and column != "id":
-                rivals = " and ".join(self.header[index].strip() for index in usual)
-                raise InputError(
-                    f"{self.name} has columns {rivals}. Rename the one to be read to {column}."
-                )
-            columns[usual[0]] = column
-        return columns
+        if PICTURE_IN_CELL.match(image):
+            raise InputError(PICTURES_INSIDE)
+        found = self.find_image(image) if image and not image.startswith(NOT_EXPORTED) else None
+        text = self.cell(row, "text") if "text" in self.columns else None
+        return Post(text, found, comments_in(self.cell(row, "comments")))
 
 
 def image_path(table: Path, cell: str) -> Path:
@@ -132,7 +94,3 @@ def is_fake(label: str) -> bool | None:
     if label.strip().lower() not in meanings:
         raise InputError(f"The label {label[:30]!r} is neither real nor fake. Use those words.")
     return meanings[label.strip().lower()]
-
-
-def _plain(name: str) -> str:
-    return "_".join(name[:100].lower().replace("-", " ").split())

@@ -97,6 +97,20 @@ def test_a_later_or_damaged_workspace_is_named_and_left_alone(tmp_path):
         Workspace(tmp_path / "mistyped", create=False)
 
 
+def test_an_export_replaces_neither_a_database_nor_an_earlier_export(command, tmp_path):
+    Workspace(tmp_path / "kept")
+    database, earlier = tmp_path / "kept/cases.sqlite", tmp_path / "earlier.csv"
+    earlier.write_text("id,text\n1,kept\n")
+    before = database.read_bytes(), earlier.read_bytes()
+    for output, folder, cause in ((database, "kept", "a database"), (earlier, ".", "no workspace")):
+        status, _, errors = command(
+            "cases", "export", "-o", output, "--workspace", tmp_path / folder
+        )
+        assert (status, cause in errors) == (2, True)
+    assert (database.read_bytes(), earlier.read_bytes()) == before
+    assert not (tmp_path / "cases.sqlite").exists()
+
+
 def test_import_score_export_and_delete(command, photo, tmp_path):
     kept, moved = (("--workspace", tmp_path / name) for name in ("kept", "moved"))
     rows = [

@@ -106,6 +106,12 @@ def test_a_batch_can_be_cancelled_and_a_bad_table_is_explained(page, tmp_path):
     write_table(tmp_path / "unsure.csv", [{"title": "a", "content": "b"}])
     start_queue(page, [tmp_path / "unsure.csv"])
     expect(page.locator("#queue-progress")).to_contain_text("columns title and content")
+    page.click("#queue-column-text input")
+    page.get_by_role("option", name="content").click()
+    page.keyboard.press("Escape")
+    page.click("#queue-rescore")
+    expect(page.locator("#queue-progress")).to_contain_text("Reading text from 'content'.")
+    expect(page.locator(".post-row bdi")).to_have_text("b")
 
 
 def test_what_if_shows_the_new_verdict_beside_the_old(page, analyzer):

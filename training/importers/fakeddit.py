@@ -5,7 +5,8 @@ from pathlib import Path
 
 from tqdm.auto import tqdm
 
-from seer_core.tables.table import Table
+from seer_core.tables.columns import plain
+from seer_core.tables.grid import Grid
 from training.importers.source import Pictures, SourcePost, locate, meaning, require_columns
 
 FILES = {
@@ -52,9 +53,10 @@ def read(source: Path) -> list[SourcePost]:
 
 
 def _rows(file: Path, *columns: str) -> Iterator[list[str]]:
-    table = Table(file, exactly=columns)
-    require_columns(file, table.columns, columns)
-    places = [table.columns.index(column) for column in columns]
+    table = Grid(file, str(file), columns, f"{file} has no column named {' or '.join(columns)}.")
+    names = [*map(plain, table.header)]
+    require_columns(file, names, columns)
+    places = [names.index(column) for column in columns]
     for row in tqdm(table.rows(), file.name, unit="row", disable=None):
         yield [row[place] for place in places]
 

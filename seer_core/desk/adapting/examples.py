@@ -40,9 +40,9 @@ def labelled_posts(table: Table) -> list[Labelled]:
     found = []
     for number, row in enumerate(table.rows(), 1):
         try:
-            cells = table.cells(row)
-            if (fake := is_fake(cells["label"])) is not None:
-                found.append(Labelled(table.post(row), fake, cells.get("group", "").strip()))
+            table.check(row)
+            if (fake := is_fake(table.cell(row, "label"))) is not None:
+                found.append(Labelled(table.post(row), fake, table.cell(row, "group").strip()))
         except InputError as error:
             raise InputError(f"{table.name}, row {number}: {error}") from error
     return found

@@ -13,6 +13,7 @@ from gradio.data_classes import ListFiles
 from seer_core.analyzer import Analyzer
 from seer_core.desk.review import FILTERS, Item, Review
 from seer_core.errors import SeerError
+from seer_core.tables.columns import UnclearColumns
 from seer_core.tables.upload import Upload
 from seer_core.ui.parts import (
     ANALYSIS,
@@ -26,6 +27,7 @@ from seer_core.ui.parts import (
 )
 from seer_core.ui.pictures import picture_url
 from seer_core.ui.queue import panels as queue_panels
+from seer_core.ui.queue.columns import ColumnPicker, Picked, choices_of
 from seer_core.ui.queue.learning import add_learning
 from seer_core.ui.queue.panels import PAGE
 from seer_core.ui.result import panels
@@ -98,6 +100,7 @@ class QueuePage:
             self.files.preprocess = named_uploads  # type: ignore[assignment, method-assign]
             self.start = gr.Button("Score the table", variant="primary", elem_id="queue-start")
         self.progress = gr.HTML(elem_id="queue-progress")
+        self.columns = ColumnPicker()
         self.cancel = gr.Button("Cancel", size="sm", visible=False, elem_id="queue-cancel")
         with gr.Column(visible=False, elem_classes="panels") as self.listing:
             with gr.Row(elem_id="queue-filters"):
@@ -119,13 +122,15 @@ class QueuePage:
         view: list[Any] = [self.filter, self.words, self.blur]
         screen = self.result.screen
         outputs = [self.progress, self.list, self.current, self.result.verdict, self.result.details]
-        self.start.click(
-            self.score,
-            [self.files, self.base_rate, screen, *view],
-            [*outputs, self.cancel, self.listing, self.keys, self.source],
-            concurrency_limit=BATCHES_AT_ONCE,
-            **QUIET,
-        )
+        for button, picked in ((self.start, []), (self.columns.again, self.columns.pickers)):
+            button.click(
+                self.score,
+                [self.files, self.base_rate, screen, *view, *picked],
+                [*outputs, self.cancel, self.listing, self.keys, self.source, *self.columns.parts],
+                concurrency_id="scoring",
+                concurrency_limit=BATCHES_AT_ONCE,
+                **QUIET,
+            )
         self.cancel.click(self.stop, **QUIET)
         gr.on(
             [part.change for part in view],
@@ -160,16 +165,28 @@ class QueuePage:
         percent: float,
         screen: Screen,
         request: gr.Request,
-        *view: Any,
+        name: str,
+        words: str,
+        blur: bool,
+        *picked: Picked,
     ) -> Iterator[Updates]:
+        chosen = choices_of(picked)
         try:
-            review = Review(Upload(uploads), self.analyzer, self.visitors.workspace(request))
+            review = Review(
+                Upload(uploads, chosen), self.analyzer, self.visitors.workspace(request)
+            )
         except SeerError as error:
-            yield {self.progress: panels.problem(str(error))}
+            header = error.header if isinstance(error, UnclearColumns) else ()
+            yield {self.progress: panels.problem(str(error))} | self.columns.show(
+                header, chosen, True
+            )
             return
         self.leave(request)
-        desk = self.desks[request.session_hash] = Desk(review, *view)
-        shown = {part: gr.update(visible=True) for part in (self.cancel, self.listing, self.keys)}
+        desk = self.desks[request.session_hash] = Desk(review, name, words, blur)
+        shown: Updates = {
+            part: gr.update(visible=True) for part in (self.cancel, self.listing, self.keys)
+        }
+        shown |= self.columns.show(review.upload.table.header, review.upload.table.chosen(), False)
         yield self._select(desk, None, screen) | shown | {self.source: gr.update(open=False)}
         updated = time.monotonic()
         with shown_as_error():

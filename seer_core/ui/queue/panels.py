@@ -32,9 +32,8 @@ def progress(review: Review) -> str:
     state = f"Scored {total:,} posts" if done == total else f"Cancelled after {done:,} of {total:,}"
     decided = sum(item.decision in ("real", "fake") for item in review.items)
     kept = "" if review.workspace.folder else " Decisions are forgotten when you leave this page."
-    return (
-        f'<div class="progress" role="status">{note(f"{state}; {decided:,} decided.{kept}")}</div>'
-    )
+    notes = [f"{state}; {decided:,} decided.{kept}", *review.upload.table.notices()]
+    return f'<div class="progress" role="status">{"".join(map(note, notes))}</div>'
 
 
 def post_list(
