@@ -33,6 +33,6 @@ def serve(
         from seer_core.ui.serving.server import launch
 
     suit_zero_gpu()
-    launch(
-        loading.load_analyzer(checkpoint, exact), captioner, theta, port, workspace, open_browser
-    ).block_thread()
+    analyzer = loading.load_analyzer(checkpoint, exact)
+    server, _ = launch(analyzer, captioner, theta, port, workspace, open_browser)
+    server.block_thread()

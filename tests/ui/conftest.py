@@ -26,8 +26,9 @@ def serve(analyzer, tmp_path_factory):
             probe.bind(("127.0.0.1", 0))
             port = probe.getsockname()[1]
         workspace = workspace or tmp_path_factory.mktemp("workspace")
-        started.append(launch(analyzer, captioner, theta, port, workspace))
-        return started[-1].local_url
+        server, address = launch(analyzer, captioner, theta, port, workspace)
+        started.append(server)
+        return address
 
     yield start
     for blocks in started:
@@ -35,8 +36,14 @@ def serve(analyzer, tmp_path_factory):
 
 
 @pytest.fixture(scope="package")
-def url(serve):
+def address(serve):
+    """As SEER prints it, with the secret."""
     return serve()
+
+
+@pytest.fixture(scope="package")
+def url(address):
+    return address.partition("?")[0]
 
 
 @pytest.fixture(scope="package")
@@ -59,7 +66,7 @@ def tab(browser):
 
 
 @pytest.fixture
-def page(tab, url):
-    tab.goto(url)
+def page(tab, address):
+    tab.goto(address)
     expect(tab.locator(".welcome")).to_be_visible()
     return tab

@@ -1,3 +1,8 @@
+import os
+import shutil
+import socket
+import subprocess
+import time
 from types import SimpleNamespace
 
 import pytest
@@ -8,33 +13,100 @@ from seer_core import SeerError
 from seer_core.ui.serving.visitors import Visitors
 from tests.ui.test_desk import check_example
 
+NGINX = """daemon off; master_process off; pid pid; events {{}}
+http {{
+  access_log off; client_body_temp_path body; proxy_temp_path proxy; proxy_buffering off;
+  fastcgi_temp_path unused; uwsgi_temp_path unused; scgi_temp_path unused;
+  server {{ listen 127.0.0.1:{port}; location / {{ proxy_pass {url}; }} }}
+}}"""
+
 
 def request(session, **headers):
     return SimpleNamespace(session_hash=session, headers={"host": "127.0.0.1:7860"} | headers)
 
 
 @pytest.mark.parametrize(
-    ("environment", "headers", "shared"),
+    ("environment", "holds_secret", "shared"),
     [
-        ({}, {}, True),
-        ({}, {"host": "tunnel.example"}, False),
-        ({}, {"x-forwarded-for": "192.0.2.1"}, False),
-        ({"GRADIO_SERVER_NAME": "0.0.0.0"}, {}, False),
-        ({"GRADIO_SERVER_NAME": "0.0.0.0", "SEER_USERNAME": "a", "SEER_PASSWORD": "b"}, {}, True),
-        ({"SPACE_ID": "a/b", "SEER_USERNAME": "a", "SEER_PASSWORD": "b"}, {}, False),
+        ({}, True, True),
+        ({}, False, False),
+        ({"GRADIO_SERVER_NAME": "0.0.0.0"}, True, False),
+        (
+            {"GRADIO_SERVER_NAME": "0.0.0.0", "SEER_USERNAME": "a", "SEER_PASSWORD": "b"},
+            False,
+            True,
+        ),
+        ({"SPACE_ID": "a/b", "SEER_USERNAME": "a", "SEER_PASSWORD": "b"}, True, False),
     ],
 )
-def test_cases_are_shared_only_at_home_or_behind_a_login(
-    monkeypatch, tmp_path, environment, headers, shared
+def test_cases_are_shared_only_with_the_secret_or_behind_a_login(
+    monkeypatch, tmp_path, environment, holds_secret, shared
 ):
+    earlier_run = Visitors(tmp_path).secret
+    cookie = f"{earlier_run.cookie}={earlier_run.value if holds_secret else 'guess'}"
     for name, value in environment.items():
         monkeypatch.setenv(name, value)
     visitors = Visitors(tmp_path)
-    first, second = (visitors.workspace(request(name, **headers)) for name in "ab")
+    first, second = (visitors.workspace(request(name, cookie=cookie)) for name in "ab")
     assert (first is second, first.folder is not None) == (shared, shared)
-    assert visitors.workspace(request("a", **headers)) is first
+    assert visitors.workspace(request("a", cookie=cookie)) is first
     visitors.leave(request("a"))
-    assert (visitors.workspace(request("a", **headers)) is first) == shared
+    assert (visitors.workspace(request("a", cookie=cookie)) is first) == shared
+    assert (tmp_path / "secret").stat().st_mode & 0o077 == 0
+
+
+@pytest.fixture
+def proxied(url, tmp_path):
+    nginx = shutil.which("nginx", path=f"{os.environ['PATH']}{os.pathsep}/usr/sbin")
+    if nginx is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("nginx is not installed")
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    (tmp_path / "nginx.conf").write_text(NGINX.format(port=port, url=url))
+    with subprocess.Popen([nginx, "-p", tmp_path, "-c", "nginx.conf", "-e", "stderr"]) as proxy:
+        while not (tmp_path / "pid").exists():
+            assert proxy.poll() is None
+            time.sleep(0.05)
+        yield f"http://127.0.0.1:{port}/"
+        proxy.kill()
+
+
+def test_a_visitor_through_a_bare_proxy_gets_a_temporary_desk(page, browser, proxied):
+    def check(tab):
+        tab.fill("#text textarea", "The ferry to the island is cancelled all week")
+        tab.click("#check")
+        expect(tab.locator(".reason")).to_be_visible()
+
+    assert "token" not in page.url
+    check(page)
+    page.click("#save-fake")
+    expect(page.get_by_text("Saved as fake.")).to_be_visible()
+    page.click("#check")
+    expect(page.locator(".match")).to_have_count(1)
+    with browser.new_context() as other:
+        stranger = other.new_page()
+        stranger.goto(f"{proxied}?token=guess")
+        expect(stranger.locator("#greeting")).to_contain_text("temporary desk")
+        check(stranger)
+        expect(stranger.locator(".match")).to_have_count(0)
+        stranger.get_by_text("BLIP-2 · 15 GB download").click()
+        expect(stranger.locator("#model-status")).to_contain_text("Only this server's owner")
+    expect(page.locator("#greeting")).to_be_hidden()
+
+
+@pytest.mark.parametrize(
+    ("route", "headers", "status"),
+    [
+        ("upload", {"origin": "http://localhost:9", "sec-fetch-site": "same-site"}, 403),
+        ("queue/join", {"origin": "https://a.example", "sec-fetch-site": "cross-site"}, 403),
+        ("queue/join", {"origin": "http://a.example", "x-forwarded-host": "desk.example"}, 403),
+        ("call/analyze", {"origin": "https://a.example", "sec-fetch-site": "cross-site"}, 200),
+        ("process_recording", {}, 404),
+    ],
+)
+def test_another_sites_page_can_only_ask_for_a_report(tab, url, route, headers, status):
+    data = {"data": ["Hello", None, ""]}
+    assert tab.request.post(f"{url}gradio_api/{route}", data=data, headers=headers).status == status
 
 
 def test_on_spaces_a_decision_stays_with_its_visitor(browser, tab, serve, monkeypatch, tmp_path):

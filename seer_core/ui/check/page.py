@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Iterator
-from functools import partial
 from typing import Any
 
 import gradio as gr
@@ -10,7 +9,7 @@ from plotly.graph_objects import Figure
 
 from seer_core.analyzer import Analyzer
 from seer_core.desk.workspace import entry_for
-from seer_core.errors import DownloadError, SeerError
+from seer_core.errors import DownloadError, InputError, SeerError
 from seer_core.inputs.post import Post, comment_lines
 from seer_core.runtime.catalogue import (
     BUILT_IN,
@@ -26,10 +25,13 @@ from seer_core.ui.result import panels
 from seer_core.ui.result.view import ResultView, Screen
 from seer_core.ui.serving.visitors import Visitors
 
+OWNER_ONLY = "Only this server's owner can download another model."
+
 
 class CheckPage:
     def __init__(self, analyzer: Analyzer, captioner: str, theta: str, visitors: Visitors) -> None:
         self.analyzer, self.visitors = analyzer, visitors
+        self._opened = {("captioner", BUILT_IN), ("captioner", NO_CAPTIONER), ("theta", BUILT_IN)}
         self.default_captioner, captioner_problem = self._available("captioner", captioner)
         self.default_theta, theta_problem = self._available("theta", theta)
         problem = f"{captioner_problem} {theta_problem}".strip()
@@ -142,9 +144,7 @@ class CheckPage:
         for name, button in self.decisions.items():
             button.click(bound(self.decide, name), result.screen, **QUIET)
         for setting, switch in (("captioner", self.captioner), ("theta", self.theta)):
-            switch.input(
-                partial(self.switch, setting), switch, [switch, self.model_status], **QUIET
-            )
+            switch.input(bound(self.switch, setting), switch, [switch, self.model_status], **QUIET)
         gr.Button(visible=False).click(
             self.analyze, post, gr.JSON(visible=False), api_name="analyze", **ANALYSIS
         )
@@ -158,21 +158,35 @@ class CheckPage:
             self.analyzer.using(**{setting: choice})
         except DownloadError as error:
             return BUILT_IN, f"{error} SEER carries on with its built-in model."
+        self._opened.add((setting, choice))
         return choice, ""
 
-    def switch(self, setting: str, choice: str) -> Iterator[tuple[Any, str]]:
+    def _analyzer_for(self, request: gr.Request, captioner: str, theta: str = BUILT_IN) -> Analyzer:
+        for setting, choice in (("captioner", captioner), ("theta", theta)):
+            if not self._may_use(request, setting, choice):
+                raise InputError(OWNER_ONLY)
+        return self.analyzer.using(captioner, theta)
+
+    def _may_use(self, request: gr.Request, setting: str, choice: str) -> bool:
+        """A model can be 15 GB, so a stranger gets only those that are already open."""
+        return (setting, choice) in self._opened or self.visitors.is_trusted(request)
+
+    def switch(self, setting: str, choice: str, request: gr.Request) -> Iterator[tuple[Any, str]]:
+        if not self._may_use(request, setting, choice):
+            yield BUILT_IN, panels.problem(OWNER_ONLY)
+            return
         yield gr.skip(), panels.note("Loading the model. Its first download can take minutes.")
         usable, problem = self._available(setting, choice)
         yield usable, panels.problem(problem) or panels.note("Ready for the next check.")
 
-    def look(self, image: str | None, captioner: str) -> Iterator[str]:
+    def look(self, image: str | None, captioner: str, request: gr.Request) -> Iterator[str]:
         """Starts on an image as soon as it is there, so that Check finds the slow work done."""
         if image is None:
             yield ""
             return
         yield panels.working("Looking at the image…")
         try:
-            caption = self.analyzer.using(captioner).prepare(image)
+            caption = self._analyzer_for(request, captioner).prepare(image)
         except SeerError as error:
             yield panels.problem(str(error))
         else:
@@ -198,7 +212,7 @@ class CheckPage:
         *beliefs: float,
     ) -> Iterator[Updates]:
         try:
-            analyzer = self.analyzer.using(captioner, theta)
+            analyzer = self._analyzer_for(request, captioner, theta)
             post = Post(text, image, comment_lines(comments))
         except SeerError as error:
             yield self.result.clear(screen, panels.problem(str(error)))

@@ -1,4 +1,4 @@
-"""Refuses, before Gradio sees them, oversized requests and those that would fetch a URL.
+"""Refuses, before Gradio sees them, oversized requests, other sites' and those that fetch a URL.
 
 Gradio downloads any file input whose path is a URL, and relays `/file=URL`; it has no switch.
 """
@@ -6,15 +6,24 @@ Gradio downloads any file input whose path is a URL, and relays `/file=URL`; it 
 import json
 import re
 from typing import Any
+from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from seer_core.ui.serving.hosting import on_spaces
+from seer_core.ui.serving.visitors import is_loopback
+
 MAX_UPLOAD_MEGABYTES = 500
 MAX_REQUEST_MEGABYTES = 16
 RELAY = re.compile(r"/(?:file[=/]\W*https?:|proxy=)", re.IGNORECASE)
 URL = re.compile(r"\W*https?:", re.IGNORECASE)
+# Gradio has more routes, for recordings and for editing code, that SEER has no use for.
+POSTED_TO = re.compile(
+    r"/(?:login|gradio_api/(?:upload|queue/join|cancel|reset|(?:call|run|api)/.+))/?$"
+)
+PUBLISHED = re.compile(r"/gradio_api/(?:call|run|api)/(?:v2/)?analyze/?$")
 NO_FETCHING = "SEER fetches no links. Upload the file itself."
 
 
@@ -42,6 +51,10 @@ async def _admit(scope: Scope, receive: Receive) -> Receive:
         raise Refusal(403, NO_FETCHING)
     if scope["method"] != "POST":
         return receive
+    if not POSTED_TO.search(scope["path"]):
+        raise Refusal(404, "SEER has no such route.")
+    if _from_another_site(Headers(scope=scope)) and not PUBLISHED.search(scope["path"]):
+        raise Refusal(403, "Another site's page cannot act here.")
     upload = scope["path"] in ("/gradio_api/upload", f"{scope.get('root_path')}/gradio_api/upload")
     megabytes = MAX_UPLOAD_MEGABYTES if upload else MAX_REQUEST_MEGABYTES
     too_large = Refusal(413, f"The request is over {megabytes} MB.")
@@ -69,6 +82,17 @@ async def _admit(scope: Scope, receive: Receive) -> Receive:
         return unread.pop() if unread else await receive()
 
     return replay
+
+
+def _from_another_site(headers: Headers) -> bool:
+    """Programs send neither header. A Space keeps nothing, and may be embedded anywhere."""
+    if on_spaces() or "origin" not in headers:
+        return False
+    if site := headers.get("sec-fetch-site"):
+        return site != "same-origin"
+    # Browsers send that only to HTTPS and to loopback. A bare proxy hides the host that they named.
+    host = urlsplit(f"//{headers.get('x-forwarded-host', headers.get('host', ''))}").hostname
+    return not is_loopback(host) and urlsplit(headers["origin"]).hostname != host
 
 
 def _no_url(value: dict[str, Any]) -> None:

@@ -1,5 +1,6 @@
 """Assembles the page and starts it with private defaults."""
 
+import webbrowser
 from pathlib import Path
 from threading import Thread
 
@@ -13,10 +14,11 @@ from seer_core.inputs.post import Post
 from seer_core.ui.check.examples import EXAMPLES
 from seer_core.ui.check.page import CheckPage
 from seer_core.ui.model.page import add_model_tab
-from seer_core.ui.parts import ASSETS, script
+from seer_core.ui.parts import ASSETS, QUIET, script
 from seer_core.ui.queue.page import QueuePage
-from seer_core.ui.result.panels import MASTHEAD
+from seer_core.ui.result.panels import MASTHEAD, note
 from seer_core.ui.serving.guard import MAX_UPLOAD_MEGABYTES, Guard
+from seer_core.ui.serving.secret import PARAMETER, Admission
 from seer_core.ui.serving.visitors import MOST_VISITORS, Visitors, login
 
 UPLOAD_LIFETIME_SECONDS = 3600
@@ -51,8 +53,11 @@ def launch(
     port: int | None,
     workspace: Path,
     open_browser: bool = False,
-) -> gr.Blocks:
-    """Start serving and return. Gradio listens on loopback unless GRADIO_SERVER_NAME is set."""
+) -> tuple[gr.Blocks, str]:
+    """Start serving, and return the address to open.
+
+    Gradio listens on loopback unless GRADIO_SERVER_NAME is set.
+    """
     visitors = Visitors(workspace)
     with gr.Blocks(
         title="SEER",
@@ -61,6 +66,7 @@ def launch(
         delete_cache=(UPLOAD_LIFETIME_SECONDS // 6, UPLOAD_LIFETIME_SECONDS),
     ) as blocks:
         gr.HTML(MASTHEAD, elem_id="masthead")
+        greeting = gr.HTML(elem_id="greeting")
         with gr.Tabs(elem_id="desk"):
             with gr.Tab("Check", elem_id="check-tab"):
                 check = CheckPage(analyzer, captioner, theta, visitors)
@@ -68,6 +74,11 @@ def launch(
                 queue = QueuePage(check.default_analyzer(), visitors, check.base_rate)
             with gr.Tab("Model", elem_id="model") as tab:
                 add_model_tab(analyzer, tab)
+
+        def greet(request: gr.Request) -> str:
+            return note(said) if (said := visitors.greeting(request)) else ""
+
+        blocks.load(greet, None, greeting, **QUIET)
         blocks.unload(visitors.leave)
         blocks.unload(queue.leave)
     default = check.default_analyzer()
@@ -75,12 +86,11 @@ def launch(
     try:
         blocks.queue(max_size=QUEUE_LENGTH).launch(
             server_port=port,
-            inbrowser=open_browser,
             prevent_thread_lock=True,
             share=False,
             state_session_capacity=MOST_VISITORS,
             auth=login(),
-            app_kwargs={"middleware": [Middleware(Guard)]},
+            app_kwargs={"middleware": [Middleware(Guard), Middleware(Admission, visitors.secret)]},
             theme=THEME,
             css_paths=[ASSETS / "page.css", ASSETS / "queue.css"],
             head=f"<script>{script('paste')}{script('keys')}{script('clicks')}</script>",
@@ -99,4 +109,10 @@ def launch(
     Thread(target=default.explain, args=[Post(EXAMPLES[0].text, EXAMPLES[0].image)]).start()
     if visitors.kept:
         Thread(target=recode, args=[visitors.kept, analyzer], daemon=True).start()
-    return blocks
+    query = f"?{PARAMETER}={visitors.secret.value}" if visitors.secret else ""
+    address = f"{blocks.local_url}{query}"
+    if query:
+        print(f"* To work in your workspace, open {address}", flush=True)
+    if open_browser:
+        webbrowser.open(address)
+    return blocks, address

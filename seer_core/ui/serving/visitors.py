@@ -3,7 +3,6 @@
 import ipaddress
 import os
 from pathlib import Path
-from urllib.parse import urlsplit
 
 import gradio as gr
 
@@ -11,9 +10,11 @@ from seer_core.desk.workspace import Workspace
 from seer_core.errors import SeerError
 from seer_core.runtime.lru import LruCache
 from seer_core.ui.serving.hosting import on_spaces
+from seer_core.ui.serving.secret import Secret
 
 MOST_VISITORS = 500
-PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-forwarded-host")
+TEMPORARY = "This is a temporary desk: decisions last only while the page is open."
+TO_THE_WORKSPACE = " For the workspace, open the address that SEER printed when it started."
 
 
 def login() -> tuple[str, str] | None:
@@ -31,25 +32,27 @@ def is_loopback(host: str | None) -> bool:
 
 
 class Visitors:
-    """One kept workspace on the user's own machine or behind a login; else one in memory each."""
+    """One kept workspace for whoever has its secret or the login; else one in memory each."""
 
     def __init__(self, folder: Path) -> None:
         self._login = login() is not None
         local = is_loopback(os.environ.get("GRADIO_SERVER_NAME", "127.0.0.1"))
         self.kept = Workspace(folder) if (local or self._login) and not on_spaces() else None
+        self.secret = Secret(folder) if self.kept and not self._login else None
         self._own = LruCache[Workspace](MOST_VISITORS)
 
+    def is_trusted(self, request: gr.Request) -> bool:
+        return self._login or bool(self.secret and self.secret.is_held_by(dict(request.headers)))
+
     def workspace(self, request: gr.Request) -> Workspace:
-        headers = dict(request.headers)
-        # A proxy or a tunnel can bring strangers to a loopback address.
-        direct = is_loopback(urlsplit(f"//{headers.get('host', '')}").hostname) and not any(
-            name in headers for name in PROXY_HEADERS
-        )
-        return (
-            self.kept
-            if self.kept and (direct or self._login)
-            else self._own.get(request.session_hash, lambda: Workspace(None))
-        )
+        if self.kept and self.is_trusted(request):
+            return self.kept
+        return self._own.get(request.session_hash, lambda: Workspace(None))
+
+    def greeting(self, request: gr.Request) -> str:
+        if self.kept and self.is_trusted(request):
+            return ""
+        return TEMPORARY + TO_THE_WORKSPACE * bool(self.secret)
 
     def leave(self, request: gr.Request) -> None:
         self._own.forget(request.session_hash)
