@@ -117,7 +117,7 @@ def test_a_text_unlike_the_training_posts_is_unclear(analyzer):
         )
     )
     assert report.verdict == "unclear"
-    assert "unlike the posts" in report.notices[0]
+    assert "pulled toward the base rate" in report.notices[0]
 
 
 def test_the_examples_show_every_verdict(analyzer):

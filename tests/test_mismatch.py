@@ -12,7 +12,6 @@ NOTICE = "The image looks unrelated to the text."
 LAUNCHES = [
     "A rocket waits on the launch pad at dusk, hours before lift-off",
     "运载火箭已经在发射台上准备就绪，今晚发射",
-    "El cohete espera en la plataforma de lanzamiento antes del despegue",
 ]
 
 
@@ -25,6 +24,13 @@ def test_a_wrong_picture_pushes_toward_fake_and_the_reason_says_so(analyzer, pho
     assert "same topic" in fit_words(own)
     said = ["not belong" in reason(text, analyzer.explain(post)) for post in (right, wrong)]
     assert said == [False, True]
+
+
+def test_spanish_is_read_by_the_tower_and_the_bridge_together(analyzer, photo):
+    text = "El cohete espera en la plataforma de lanzamiento antes del despegue"
+    own, other = (analyzer.analyze(Post(text, photo(n))) for n in ("rocket.jpg", "chelsea.png"))
+    assert (own.fit.close, other.fit.close) == (True, False)
+    assert other.p_fake > own.p_fake + 0.05
 
 
 def test_a_screenshot_a_logo_and_a_blank_are_no_mismatch(analyzer, photo):

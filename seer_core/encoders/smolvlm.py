@@ -14,7 +14,7 @@ from seer_core.encoders.smolvlm_parts import Sight, Speech
 from seer_core.encoders.trimming import trimmed
 from seer_core.runtime.catalogue import title_of
 from seer_core.runtime.graphs import graph_of
-from seer_core.runtime.hub import load_frozen, load_tokenizer
+from seer_core.runtime.hub import load_as_stored, load_tokenizer
 
 BEFORE_IMAGE = "<|im_start|>User:<fake_token_around_image><global-img>"
 AFTER_IMAGE = (
@@ -37,7 +37,9 @@ Half = Callable[..., Sequence[Tensor]]
 class SmolVlm:
     def __init__(self, name: str, device: torch.device, fast: bool) -> None:
         self.title, self.device = title_of(name), device
-        model = load_frozen(transformers.Idefics3ForConditionalGeneration, name, torch.bfloat16)
+        model = load_as_stored(transformers.Idefics3ForConditionalGeneration, name)
+        text = model.model.text_model
+        text.rotary_emb = type(text.rotary_emb)(text.config)
         self.side: int = model.config.vision_config.image_size
         self.tokenizer = load_tokenizer(name, model.config.text_config.vocab_size)
         self.embeddings: Tensor = model.get_input_embeddings().weight.clone()

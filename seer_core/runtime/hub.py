@@ -11,6 +11,8 @@ import transformers
 from huggingface_hub import hf_hub_download, model_info
 from huggingface_hub.errors import GatedRepoError
 from huggingface_hub.utils import enable_progress_bars
+from safetensors.torch import load_file
+from transformers.utils import cached_file
 
 from seer_core.errors import DownloadError, SeerError
 from seer_core.runtime.catalogue import PINNED
@@ -98,7 +100,25 @@ def load_frozen(model_class: Any, name: str, dtype: torch.dtype = torch.float32)
     return model.eval().requires_grad_(False)
 
 
+def load_as_stored(model_class: Any, name: str) -> Any:
+    """With its weights mapped from one file, in their own type. Buffers are left unset.
+
+    To load in bfloat16, `from_pretrained` changes torch's default type for every thread.
+    """
+    config = load_config(name)
+    with torch.device("meta"):
+        model = model_class(config)
+
+    def load(source: str, local: bool) -> None:
+        file = cached_file(source, "model.safetensors", local_files_only=local)
+        model.load_state_dict(load_file(file or ""), assign=True)
+
+    disk_first(name, load)
+    return model.eval().requires_grad_(False)
+
+
 def load_config(name: str) -> Any:
+    transformers.logging.set_verbosity_error()
     return disk_first(
         name,
         lambda source, local: transformers.AutoConfig.from_pretrained(

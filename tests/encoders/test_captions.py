@@ -8,6 +8,8 @@ from PIL import Image
 from seer_core import Post
 from seer_core.encoders.smolvlm_parts import Sight, Speech
 from seer_core.encoders.trimming import DANGLING, MOST_TOKENS, UNSURE, trimmed
+from seer_core.runtime.catalogue import SMOLVLM
+from seer_core.runtime.hub import load_as_stored
 from tests.cases.test_cases import screenshot
 from tests.tiny import LAYERS, VISION
 
@@ -96,6 +98,12 @@ def test_a_caption_does_not_depend_on_its_batch(analyzer, photo):
     pictures = [analyzer.inspect(Post(image=photo(n))) for n in ("rocket.jpg", "coffee.png")]
     together = analyzer.captioner().describe([each.image.image for each in pictures])
     assert together == [each.caption for each in pictures]
+
+
+def test_opening_the_captioner_leaves_other_threads_in_fp32(monkeypatch):
+    monkeypatch.setattr(torch, "set_default_dtype", lambda dtype: pytest.fail(f"set to {dtype}"))
+    model = load_as_stored(hf.Idefics3ForConditionalGeneration, SMOLVLM)
+    assert {(p.dtype, p.is_meta) for p in model.parameters()} == {(torch.bfloat16, False)}
 
 
 def test_without_a_captioner_the_rest_of_the_report_stands(analyzer, photo):

@@ -88,6 +88,7 @@ def launch(
             server_port=port,
             prevent_thread_lock=True,
             share=False,
+            allowed_paths=[example.image for example in EXAMPLES if example.image],
             state_session_capacity=MOST_VISITORS,
             auth=login(),
             app_kwargs={"middleware": [Middleware(Guard), Middleware(Admission, visitors.secret)]},
