@@ -46,6 +46,7 @@ def evaluate(
                 panels.image_emotion,
                 pairs.theta,
                 captions.caption,
+                captions.captions_to_read,
             ):
                 results[panel.__name__] = panel(measured, split)
         if "pairs" in sections:

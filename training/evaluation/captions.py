@@ -1,5 +1,6 @@
 """How much of a generated caption people also wrote, and how much of theirs it has."""
 
+import random
 import re
 from collections.abc import Sequence
 from statistics import mean
@@ -10,6 +11,7 @@ from training.run import Run
 from training.sampling import sampled_photos
 from training.tables import by_source, grouped, in_split
 
+READ_CAPTIONS = 60
 CONSTANT_CAPTION = "A man and a dog."
 
 
@@ -25,6 +27,14 @@ def overlap(caption: str, written: Sequence[str]) -> tuple[float, float]:
     ours, theirs = content_words(caption), [content_words(text) for text in written]
     used = len(ours & set().union(*theirs)) / max(len(ours), 1)
     return used, max(len(ours & words) / max(len(words), 1) for words in theirs)
+
+
+def captions_to_read(run: Run, split: str) -> dict[str, str]:
+    """By file name: pictures of the sources that training never saw, for a reader to judge."""
+    rows, known = in_split(run.data.posts, split), run.model.config.trained_on
+    pool = sorted({row.image for row in rows if row.image and row.source not in known})
+    paths = random.Random(0).sample(pool, min(READ_CAPTIONS, len(pool)))
+    return dict(zip((path.name for path in paths), run.features.captions(paths), strict=True))
 
 
 def caption(run: Run, split: str) -> dict[str, dict[str, float]]:
