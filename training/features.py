@@ -1,6 +1,7 @@
 """The serving encoders, run in batches and cached on disk."""
 
 import hashlib
+import inspect
 from collections.abc import Callable, Sequence
 from functools import cache, cached_property, partial
 from pathlib import Path
@@ -9,6 +10,7 @@ import torch
 from PIL import Image
 from torch import Tensor
 
+from seer_core.encoders import smolvlm, trimming
 from seer_core.encoders.frozen import TextFeatures
 from seer_core.encoders.image import ImageFeatures, ImageSummary
 from seer_core.encoders.pixels import sample_path
@@ -120,8 +122,10 @@ class Features:
     def _captions(self) -> FeatureStore[Picture] | None:
         if (captioner := self._open_captioner(True)) is None:
             return None
+        # A rule for rare sentences would leave the probes' captions as they were.
+        code = "".join(inspect.getsource(module) for module in (smolvlm, trimming))
         return self._picture_store(
-            "captions",
+            f"captions {hashlib.sha256(code.encode()).hexdigest()[:8]}",
             lambda batch: [
                 {"utf8": torch.tensor([*text.encode()], dtype=torch.uint8)}
                 for text in captioner.describe([*map(open_image, batch)])

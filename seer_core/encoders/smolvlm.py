@@ -1,4 +1,4 @@
-"""Captions from SmolVLM (Marafioti et al., 2025)."""
+"""Captions from SmolVLM."""
 
 from collections.abc import Callable, Sequence
 from itertools import compress
