@@ -106,6 +106,9 @@ def load_as_stored(model_class: Any, name: str) -> Any:
     To load in bfloat16, `from_pretrained` changes torch's default type for every thread.
     """
     config = load_config(name)
+    # A model builds each of its parts under the type that the part's config names.
+    for part in (config, *(getattr(config, key) for key in config.sub_configs)):
+        part.dtype = torch.float32
     with torch.device("meta"):
         model = model_class(config)
 

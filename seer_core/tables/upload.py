@@ -4,7 +4,7 @@ import shutil
 import tempfile
 import unicodedata
 import zlib
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from functools import cache, partial
 from itertools import count
@@ -29,7 +29,7 @@ class Member(NamedTuple):
     name: str
     size: int
     open: Callable[[], IO[bytes]]
-    other_names: Collection[str] = ()
+    other_names: tuple[str, ...] = ()
 
 
 class Upload:

@@ -101,9 +101,11 @@ def test_a_caption_does_not_depend_on_its_batch(analyzer, photo):
 
 
 def test_opening_the_captioner_leaves_other_threads_in_fp32(monkeypatch):
-    monkeypatch.setattr(torch, "set_default_dtype", lambda dtype: pytest.fail(f"set to {dtype}"))
+    defaults = {torch.float32}
+    monkeypatch.setattr(torch, "set_default_dtype", defaults.add)
     model = load_as_stored(hf.Idefics3ForConditionalGeneration, SMOLVLM)
     assert {(p.dtype, p.is_meta) for p in model.parameters()} == {(torch.bfloat16, False)}
+    assert defaults == {torch.float32}
 
 
 def test_without_a_captioner_the_rest_of_the_report_stands(analyzer, photo):

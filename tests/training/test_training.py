@@ -94,7 +94,7 @@ def test_one_command_reruns_the_papers_into_the_metrics_file(
     trained, data, command, tmp_path, monkeypatch
 ):
     # So few posts make two steps an epoch.
-    monkeypatch.setitem(seer_paper.EPOCHS, "weibo", 15)
+    monkeypatch.setitem(seer_paper.EPOCHS, "weibo", 25)
     monkeypatch.setattr(seer_paper, "ABLATIONS", ("SEER", "w/o Text"))
     copy = shutil.copytree(data, tmp_path / "data")
     (copy / "posts/news.csv").rename(copy / "posts/weibo.csv")
