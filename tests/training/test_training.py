@@ -93,12 +93,13 @@ def test_evaluation_reports_on_held_out_rows(trained, data, command):
 def test_one_command_reruns_the_papers_into_the_metrics_file(
     trained, data, command, tmp_path, monkeypatch
 ):
-    # So few posts make two steps an epoch.
-    monkeypatch.setitem(seer_paper.EPOCHS, "weibo", 25)
     monkeypatch.setattr(seer_paper, "ABLATIONS", ("SEER", "w/o Text"))
     copy = shutil.copytree(data, tmp_path / "data")
     (copy / "posts/news.csv").rename(copy / "posts/weibo.csv")
     shutil.copy(copy / "posts/weibo.csv", copy / "posts/other.csv")
+    # With two steps an epoch, the few val posts would choose a network half trained.
+    header, _, rows = (copy / "posts/weibo.csv").read_text().partition("\n")
+    (copy / "posts/weibo.csv").write_text(f"{header}\n{rows * 8}")
     folder = shutil.copytree(trained[1], tmp_path / "checkpoint")
     arguments = "--data", copy, "--checkpoint", folder, "--cache", data / "cache"
     arguments += "-o", folder / "metrics.json"
