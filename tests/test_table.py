@@ -1,6 +1,7 @@
 import csv
 import json
 import zipfile
+from unittest.mock import Mock
 
 import openpyxl
 import psutil
@@ -11,10 +12,10 @@ from openpyxl.drawing.image import Image as SheetImage
 
 from seer_core import InputError, Post
 from seer_core.cli.options import open_table
-from seer_core.tables import archive
+from seer_core.tables import archive, formats
 from seer_core.tables.csv_output import as_text
 from seer_core.tables.formats import LONG_NUMBERS, PICTURES_INSIDE
-from seer_core.tables.table import Table
+from seer_core.tables.table import ONLY_IF_THERE, Table
 from seer_core.tables.upload import Upload
 from tests.tiny import write_table
 
@@ -54,7 +55,9 @@ def test_tables_as_spreadsheets_save_them(tmp_path, saved):
         ("in.csv", b'text,image\na,"=DISPIMG(""ID_1"",1)"\n', "inside a workbook"),
         ("in.csv", b'text\n"open\nnext\n', "unclosed quote"),
         ("in.xlsx", b"text\nhello\n", "damaged"),
-        ("in.xlsx", b"", "damaged"),
+        ("in.xlsx", b"", "is empty"),
+        ("in.csv", b"", "is empty"),
+        ("app.js", b"alert(1)", "not valid JSON"),
         ("in.csv", b"image\nhttps://example.com/a.png\n", "fetches none"),
     ],
 )
@@ -97,6 +100,8 @@ def test_an_unreadable_table_names_the_cause(tmp_path, name, saved, cause):
             ["Ours"],
         ),
         ("in.json", '[{"text": "First"}, {"text": "Second"}]', ["First", "Second"]),
+        ("in.jsonl", '[\n{"text": "First"},\n{"text": "Second"}\n]', ["First", "Second"]),
+        ("in.jsonl", '{"timestamp": 1, "attachments": [], "content": "Not Meta"}', ["Not Meta"]),
         ("in.json", '{"text": "First"}\n{"text": "Second"}', ["First", "Second"]),
         (
             "in.json",
@@ -251,6 +256,92 @@ def test_a_zip_from_chinese_windows_finds_its_picture_and_is_closed(tmp_path):
         Upload(uploads, {"text": ["absent"]})
     assert refusal.value.header == ["text"]
     assert str(path) not in [file.path for file in psutil.Process().open_files()]
+
+
+def as_meta_writes(value):
+    """Each byte of UTF-8 as an escape of its own."""
+    return json.dumps(json.loads(json.dumps(value, ensure_ascii=False).encode().decode("latin-1")))
+
+
+WORDS, ABSENT = "Café closed 停水 😀", "The picture stayed behind"
+
+
+def tweet(number, text):
+    media = {"media": [{"media_url_https": "https://pbs.example/media/A.jpg", "id_str": "9"}]}
+    fields = {"id": number, "id_str": number, "full_text": text, "retweeted": False}
+    return {"tweet": fields | {"entities": media, "extended_entities": media}}
+
+
+def status(text, uri):
+    media = {"uri": uri, "title": "Mobile uploads", "description": text}
+    return {
+        "timestamp": 1,
+        "attachments": [{"data": [{"media": media}]}],
+        "data": [{"update_timestamp": 1}, {"post": text}],
+        "title": "Ann added a new photo.",
+    }
+
+
+def instagram(text, uri):
+    return {"media": [{"uri": uri, "creation_timestamp": 1, "title": text}]}
+
+
+def message(text, uri):
+    return {"sender_name": "Ann", "timestamp_ms": 1, "content": text, "photos": [{"uri": uri}]}
+
+
+DOWNLOADS = {
+    "data/tweets.js": (
+        f"window.YTD.tweets.part0 = {json.dumps([tweet('7', WORDS), tweet('8', ABSENT)])}",
+        "data/tweets_media/7-A.jpg",
+    ),
+    "activity/posts/your_posts__check_ins__photos_and_videos_1.json": (
+        as_meta_writes([status(WORDS, "activity/posts/media/a.jpg"), status(ABSENT, "b.jpg")]),
+        "activity/posts/media/a.jpg",
+    ),
+    "activity/content/posts_1.json": (
+        as_meta_writes(
+            [instagram(WORDS, "media/a.jpg"), instagram("", "b.mp4") | {"title": ABSENT}]
+        ),
+        "media/a.jpg",
+    ),
+    "activity/messages/inbox/ann/message_1.json": (
+        as_meta_writes(
+            {
+                "participants": [{"name": name} for name in "ABC"],
+                "messages": [message(WORDS, "activity/a.jpg"), message(ABSENT, "b.jpg")],
+                "title": "Neighbours",
+            }
+        ),
+        "activity/a.jpg",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", DOWNLOADS)
+def test_downloads_from_x_and_meta_unpacked_or_zipped(tmp_path, name):
+    content, picture = DOWNLOADS[name]
+    others = {} if "messages" in name else {"data/account.js": "", "profile.json": "{}"}
+    with zipfile.ZipFile(tmp_path / "all.zip", "w") as file:
+        for member, written in ({name: content, picture: "pixels"} | others).items():
+            file.writestr(member, written)
+        file.extractall(tmp_path)
+    upload = Upload([("all.zip", tmp_path / "all.zip")])
+    for table in (Table(tmp_path / name), upload.table):
+        first, second = map(table.post, table.rows())
+        assert (first.text, first.image.read_text(), second) == (WORDS, "pixels", Post(ABSENT))
+        assert ONLY_IF_THERE in table.notices()
+    upload.close()
+
+
+def test_a_files_encoding_and_quoting_are_worked_out_once(tmp_path, monkeypatch):
+    (tmp_path / "in.tsv").write_text('id\ttext\n1\t"Safe" says mayor\n')
+    spies = {name: Mock(wraps=getattr(formats, name)) for name in ("_encoding", "_quotes_are_text")}
+    for name, spy in spies.items():
+        monkeypatch.setattr(formats, name, spy)
+    table = Table(tmp_path / "in.tsv")
+    assert list(table.rows()) == list(table.rows()) == [["1", '"Safe" says mayor']]
+    assert [spy.call_count for spy in spies.values()] == [1, 1]
 
 
 def test_zip_limits(tmp_path, monkeypatch):

@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence
 
 from seer_core.errors import InputError
 
+# The picture that a platform's export names. Unlike a user's own, it may not have come along.
+ATTACHED = "attached_picture"
 # Names for each role. Those of an earlier group win; two of one group are ambiguous.
 USUAL_NAMES = {
     "text": (
@@ -17,6 +19,7 @@ USUAL_NAMES = {
     "image": (
         "image",
         "image_path imagepath image_file image_name img img_path picture photo filename 图片",
+        ATTACHED,
     ),
     "comments": ("comments", "comment replies 评论"),
     "label": ("label", "decision"),

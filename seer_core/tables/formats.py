@@ -1,12 +1,12 @@
-"""The rows of a CSV, TSV, JSON, JSONL or xlsx file, as strings."""
+"""The rows of a CSV, TSV, JSON, JSONL or xlsx file, or of X's tweets.js, as strings."""
 
 import csv
 import json
+import re
 from collections import Counter
 from collections.abc import Callable, Collection, Generator, Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from functools import cache, partial
-from io import TextIOWrapper
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 from xml.etree.ElementTree import ParseError
@@ -18,11 +18,12 @@ from seer_core.errors import InputError
 from seer_core.tables.archive import open_zip
 from seer_core.tables.cells import as_cell, flattened
 from seer_core.tables.columns import ROLE_OF, plain
+from seer_core.tables.platforms import SCRIPT_OPENING, with_post
 
 DELIMITERS = ",;\t"
 TABLE_ENDINGS = (".csv", ".tsv", ".jsonl", ".ndjson", ".xlsx")
 # Often something else beside a table, such as a read-me.
-RARER_ENDINGS = (".json", ".txt")
+RARER_ENDINGS = (".json", ".txt", ".js")
 # A workbook's strings are all held in memory.
 MAX_WORKBOOK_MEGABYTES = 300
 # So is the whole of a JSON file.
@@ -31,6 +32,8 @@ MAX_COLUMNS = 5000
 ENCODING_SAMPLE = 2**20
 PICTURES_INSIDE = "Pictures inside a workbook are not read. Name their files in an image column."
 LONG_NUMBERS = "Excel keeps only 15 digits of a number, so long ids may have lost their ends."
+LIST_OPENING = re.compile(r"\s*\[\s*\{")
+Opener = Callable[[], AbstractContextManager[IO[str]]]
 Objects = Iterator[dict[str, Any] | str]
 Rows = Generator[list[str], None, None]
 
@@ -54,6 +57,9 @@ class Unreadable(list[str]):
 
 def readings(path: Path, name: str) -> list[RowSource]:
     ending = Path(name).suffix.lower()
+    with suppress(OSError):
+        if path.is_file() and not path.stat().st_size:
+            raise InputError(f"{name} is empty.")
     if ending == ".xlsx":
         with _workbook(path, name) as book:
             shown = [sheet.title for sheet in book.worksheets if sheet.sheet_state == "visible"]
@@ -63,45 +69,52 @@ def readings(path: Path, name: str) -> list[RowSource]:
         return [
             RowSource(partial(_sheet, path, name, each, notices), each, notices) for each in shown
         ]
-    if ending in (".json", ".jsonl", ".ndjson"):
-        objects = partial(_document if ending == ".json" else _lines, path, name)
+    text = partial(_text, path, name, cache(partial(_encoding, path)))
+    if ending in (".json", ".js", ".jsonl", ".ndjson"):
+        with text() as stream:
+            whole = ending in (".json", ".js") or LIST_OPENING.match(stream.read(200))
+        objects = partial(_document, text, path, name) if whole else partial(_lines, text)
         return [RowSource(partial(_json_rows, objects, cache(lambda: _keys(objects, name))))]
-    return [RowSource(partial(_delimited, path, name, delimiter)) for delimiter in DELIMITERS]
+    literal = cache(partial(_quotes_are_text, text))
+    return [RowSource(partial(_delimited, text, name, each, literal)) for each in DELIMITERS]
+
+
+def _encoding(path: Path) -> str:
+    with path.open("rb") as stream:
+        found = chardet.detect(stream.read(ENCODING_SAMPLE), max_bytes=ENCODING_SAMPLE)["encoding"]
+    # A file that begins as ASCII may go on as UTF-8.
+    return found if found and found != "ascii" else "utf-8"
 
 
 @contextmanager
-def _text(path: Path, name: str) -> Iterator[IO[str]]:
+def _text(path: Path, name: str, encoding: Callable[[], str]) -> Iterator[IO[str]]:
     try:
-        with path.open("rb") as stream:
-            sample = stream.read(ENCODING_SAMPLE)
-            encoding = chardet.detect(sample, max_bytes=ENCODING_SAMPLE)["encoding"]
-            stream.seek(0)
-            # A file that begins as ASCII may go on as UTF-8.
-            yield TextIOWrapper(
-                stream, "utf-8" if encoding in (None, "ascii") else encoding, newline=""
-            )
+        with path.open(encoding=encoding(), newline="") as stream:
+            yield stream
     except OSError as error:
         raise InputError(f"Cannot open {name}: {error.strerror}.") from error
     except UnicodeError as error:
         raise InputError(f"{name} mixes encodings or is not text. Save it as CSV UTF-8.") from error
 
 
-def _quotes_are_text(path: Path, name: str) -> bool:
+def _quotes_are_text(text: Opener) -> bool:
     """Most TSV is written without quoting. There, a quote in a post would swallow the next rows."""
-    with _text(path, name) as stream:
+    with text() as stream:
         tabs = Counter(line.count("\t") for line in stream if line.strip("\r\n"))
     if len(tabs) != 1 or 0 in tabs:
         return False
-    with _text(path, name) as stream:
+    with text() as stream:
         try:
             return sum(map(bool, csv.reader(stream, delimiter="\t", strict=True))) != tabs.total()
         except csv.Error:
             return True
 
 
-def _delimited(path: Path, name: str, delimiter: str, strict: bool) -> Rows:
-    literal = strict and delimiter == "\t" and _quotes_are_text(path, name)
-    with _text(path, name) as stream:
+def _delimited(
+    text: Opener, name: str, delimiter: str, quotes_are_text: Callable[[], bool], strict: bool
+) -> Rows:
+    literal = strict and delimiter == "\t" and quotes_are_text()
+    with text() as stream:
         quoting: Any = csv.QUOTE_NONE if literal else csv.QUOTE_MINIMAL
         reader = csv.reader(stream, delimiter=delimiter, strict=strict, quoting=quoting)
         try:
@@ -112,36 +125,46 @@ def _delimited(path: Path, name: str, delimiter: str, strict: bool) -> Rows:
             ) from error
 
 
-def _lines(path: Path, name: str) -> Objects:
+def _lines(text: Opener) -> Objects:
     """Each line's object, or the line itself if it is none."""
-    with _text(path, name) as stream:
+    with text() as stream:
         for line in filter(str.strip, stream):
             try:
                 value = json.loads(line)
             except (ValueError, RecursionError):
                 value = None
-            yield dict(flattened(value)) if isinstance(value, dict) else line.strip()
+            yield _fields(value) if isinstance(value, dict) else line.strip()
 
 
-def _document(path: Path, name: str) -> Objects:
+def _document(text: Opener, path: Path, name: str) -> Objects:
     """The objects of a JSON file's longest list, wherever an export has put it."""
-    with _text(path, name) as stream:
+    with text() as stream:
         if path.stat().st_size > MAX_JSON_MEGABYTES * 2**20:
             raise InputError(f"{name} is over {MAX_JSON_MEGABYTES} MB. Save it as JSON lines.")
         try:
-            value = json.load(stream)
+            content = stream.read()
+            opening = SCRIPT_OPENING.match(content)
+            value = json.loads(content[opening.end() :].rstrip("; \r\n") if opening else content)
         except (json.JSONDecodeError, RecursionError) as error:
             if getattr(error, "msg", "") != "Extra data":
                 raise InputError(f"{name} is not valid JSON ({error}).") from error
-            yield from _lines(path, name)
+            yield from _lines(text)
             return
     if isinstance(value, dict):
         fields = dict(flattened(value))
         lists = [x for x in fields.values() if isinstance(x, list) and x and isinstance(x[0], dict)]
         is_post = any(ROLE_OF.get(plain(key)) in ("text", "image") for key in value)
-        value = [value] if is_post or not lists else max(lists, key=len)
+        if isinstance(value.get("messages"), list):
+            # A chat has a title, and may have more members than messages.
+            value = value["messages"]
+        else:
+            value = [value] if is_post or not lists else max(lists, key=len)
     for each in value if isinstance(value, list) else ():
-        yield dict(flattened(each)) if isinstance(each, dict) else as_cell(each)
+        yield _fields(each) if isinstance(each, dict) else as_cell(each)
+
+
+def _fields(record: dict[str, Any]) -> dict[str, Any]:
+    return dict(flattened(with_post(record)))
 
 
 def _keys(objects: Callable[[], Objects], name: str) -> list[str]:

@@ -10,16 +10,29 @@ from pathlib import Path, PureWindowsPath
 from seer_core.errors import InputError
 from seer_core.inputs.post import Post
 from seer_core.tables.cells import comments_in
-from seer_core.tables.columns import ROLE_OF, Choices, UnclearColumns, advice, find_columns, plain
+from seer_core.tables.columns import (
+    ATTACHED,
+    ROLE_OF,
+    Choices,
+    UnclearColumns,
+    advice,
+    find_columns,
+    plain,
+)
 from seer_core.tables.csv_output import as_typed
 from seer_core.tables.formats import PICTURES_INSIDE
 from seer_core.tables.grid import Grid
 
-SAMPLE_ROWS = 200
+SAMPLE_ROWS, DOWNLOAD_DEPTH = 200, 5
 POST_ROLES = ("text", "image")
 # WPS's formula for a picture in a cell, and Telegram's words for one that was not exported.
 PICTURE_IN_CELL, NOT_EXPORTED = re.compile(r"=(_xlfn\.)?(DISPIMG|IMAGE)\("), "(File not included"
+ONLY_IF_THERE = "A post whose picture did not come with the export is read without it."
 ImageFinder = Callable[[str], Path]
+
+
+class MissingImage(InputError):
+    pass
 
 
 class Table(Grid):
@@ -35,13 +48,16 @@ class Table(Grid):
         wanted += [plain(each) for role in POST_ROLES for each in chosen.get(role, ())]
         absent = f"{name} has no column named text or image. {advice('text')}"
         super().__init__(path, name, wanted, absent)
-        self.find_image = find_image or partial(image_path, path)
         with closing(self.rows()) as rows:
             self.columns = find_columns(
                 self.name, self.header, [*islice(rows, SAMPLE_ROWS)], chosen
             )
         if self.columns.keys().isdisjoint(POST_ROLES):
             raise UnclearColumns(absent, self.header)
+        self._attached = self.chosen().get("image") == [ATTACHED]
+        self.find_image = find_image or partial(
+            _in_download if self._attached else image_path, path
+        )
 
     def chosen(self) -> dict[str, list[str]]:
         return {role: [self.header[n] for n in places] for role, places in self.columns.items()}
@@ -51,7 +67,8 @@ class Table(Grid):
         read = (
             f"{role} from {' and '.join(map(repr, names))}" for role, names in self.chosen().items()
         )
-        return [f"Reading {', '.join(read)}.", *sorted(self._header.source.notices)]
+        limits = [*sorted(self._header.source.notices), *[ONLY_IF_THERE] * self._attached]
+        return [f"Reading {', '.join(read)}.", *limits]
 
     def require(self, role: str) -> None:
         if role not in self.columns:
@@ -72,9 +89,26 @@ class Table(Grid):
             raise InputError("The image is a link, and SEER fetches none. Give it as a file.")
         if PICTURE_IN_CELL.match(image):
             raise InputError(PICTURES_INSIDE)
-        found = self.find_image(image) if image and not image.startswith(NOT_EXPORTED) else None
+        found = self._image(image) if image and not image.startswith(NOT_EXPORTED) else None
         text = self.cell(row, "text") if "text" in self.columns else None
         return Post(text, found, comments_in(self.cell(row, "comments")))
+
+    def _image(self, cell: str) -> Path | None:
+        try:
+            return self.find_image(cell)
+        except MissingImage:
+            if self._attached:
+                return None
+            raise
+
+
+def _in_download(table: Path, cell: str) -> Path:
+    """Meta's paths start at the download's top folder, a few above the table."""
+    with suppress(OSError, ValueError):
+        for folder in table.parents[:DOWNLOAD_DEPTH]:
+            if (folder / cell).is_file():
+                return folder / cell
+    raise MissingImage(cell)
 
 
 def image_path(table: Path, cell: str) -> Path:

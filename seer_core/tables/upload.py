@@ -17,7 +17,8 @@ from seer_core.inputs.picture import check_image_size
 from seer_core.tables.archive import MAX_ZIP_FILES, MAX_ZIP_MEGABYTES, open_zip
 from seer_core.tables.columns import Choices
 from seer_core.tables.formats import RARER_ENDINGS, TABLE_ENDINGS
-from seer_core.tables.table import Table
+from seer_core.tables.platforms import POSTS_FILE
+from seer_core.tables.table import MissingImage, Table
 
 MAX_TABLE_MEGABYTES = 50
 UTF8_NAME = 0x800
@@ -35,9 +36,17 @@ class Member(NamedTuple):
 class Upload:
     """Files are copied under numbers, so no name in a table or zip ever reaches the file system."""
 
-    def __init__(self, uploads: Sequence[tuple[str, Path]], chosen: Choices | None = None) -> None:
+    def __init__(
+        self,
+        uploads: Sequence[tuple[str, Path]],
+        chosen: Choices | None = None,
+        within: Path | None = None,
+    ) -> None:
         with ExitStack() as opened:
-            self._folder = Path(opened.enter_context(tempfile.TemporaryDirectory(prefix="seer-")))
+            folder = tempfile.TemporaryDirectory(
+                prefix="seer-", dir=within, ignore_cleanup_errors=True
+            )
+            self._folder = Path(opened.enter_context(folder))
             self._copy, self._numbers = cache(self._copied), count()
             members = [each for name, path in uploads for each in _members(name, path, opened)]
             table = _only_table(members)
@@ -71,7 +80,7 @@ class Upload:
 
         found = sorted(self._by_name.get(wanted[-1], []), key=likeness, reverse=True)
         if not found:
-            raise InputError(f"No image named {cell[:100]} was uploaded.")
+            raise MissingImage(f"No image named {cell[:100]} was uploaded.")
         if len(found) > 1 and likeness(found[0]) == likeness(found[1]):
             raise InputError(f"{cell[:100]} could be {found[0].name} or {found[1].name}.")
         check_image_size(found[0].size)
@@ -119,7 +128,7 @@ def _only_table(members: Sequence[Member]) -> Member:
         [member for member in members if member.name.lower().endswith(endings)]
         for endings in (TABLE_ENDINGS, RARER_ENDINGS)
     )
-    tables = usual or rarer
+    tables = usual or [m for m in rarer if POSTS_FILE.fullmatch(_parts(m.name)[-1])] or rarer
     if not tables:
         raise InputError("Add a table of posts: a CSV, TSV, JSON, JSONL or xlsx file.")
     if len(tables) > 1:
