@@ -1,4 +1,6 @@
+import tarfile
 from importlib.resources import files
+from pathlib import Path
 
 import pytest
 from hypothesis import settings
@@ -26,6 +28,20 @@ def tiny_models(tmp_path_factory):
     root = tmp_path_factory.mktemp("models")
     tiny.save_models(root)
     return root
+
+
+@pytest.fixture(scope="session")
+def tiny_analyzer(tmp_path_factory):
+    """Quick, and with every panel, for tests that need no sensible verdict."""
+    root = tmp_path_factory.mktemp("tiny")
+    with tarfile.open(Path(__file__).parent / "released/stored.tar.xz") as archive:
+        archive.extractall(root, filter="data")
+    with pytest.MonkeyPatch.context() as patch:
+        # It names its encoders by relative paths.
+        patch.chdir(root)
+        analyzer = Analyzer.load(root / "format-2-clip", exact=True)
+        analyzer.captioner()
+    return analyzer
 
 
 @pytest.fixture

@@ -1,58 +1,66 @@
-"""A queue of posts under review: their order, the decisions on them, and undo."""
+"""A table of posts under review: their scores, their order and their export."""
 
+import os
 import threading
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from itertools import islice
-from typing import NamedTuple
 
 from seer_core.analyzer import Analyzer
-from seer_core.desk.scoring import ADDED, Scorer, job_of, with_seen_before
-from seer_core.desk.workspace import Entry, Workspace, entry_for
+from seer_core.desk.exchange import COLUMNS
+from seer_core.desk.history import DECISIONS, Conflict, Event
+from seer_core.desk.scoring import ADDED, Scorer, with_seen_before
+from seer_core.desk.workspace import Entry, Workspace, entry_for, key_of
 from seer_core.errors import InputError
+from seer_core.inputs.picture import UnchangingFile
 from seer_core.inputs.post import Post
 from seer_core.tables.csv_output import header_line, row_line
 from seer_core.tables.table import Table
 from seer_core.tables.upload import Upload
 
 MAX_POSTS = 5000
+SKIP = "skip"
+EXPORTED = (*ADDED, "seen_before", "decision")
 
 
-@dataclass
+@dataclass(eq=False)
 class Item:
     number: int
     row: list[str]
     id: str
     text: str
-    post: Post | None
-    cells: dict[str, str]  # what `seer score` adds
-    decision: str = ""  # real, fake, skip or none yet
+    post: Post | None = None  # None if the row cannot be scored
+    key: str = ""  # of its case; duplicate rows share one
+    cells: dict[str, str] = field(default_factory=dict)  # what `seer score` adds
+    skipped: bool = False
 
     @property
     def risk(self) -> float:
         return float(self.cells.get("p_fake", -1))
 
-
-class Step(NamedTuple):
-    """What undo needs."""
-
-    item: Item
-    decision: str
-    key: str
-    earlier: Entry | None
+    @property
+    def rank(self) -> tuple[float, int]:
+        return -self.risk, self.number
 
 
-FILTERS: dict[str, Callable[[Item], bool]] = {
-    "To review": lambda item: not item.decision,
-    "All": lambda item: True,
-    "Likely fake": lambda item: item.cells.get("verdict") == "likely_fake",
-    "Unclear": lambda item: item.cells.get("verdict") == "unclear",
-    "Likely real": lambda item: item.cells.get("verdict") == "likely_real",
-    "Seen before": lambda item: bool(item.cells.get("seen_before")),
-    "Decided": lambda item: item.decision in ("real", "fake"),
-    "Skipped": lambda item: item.decision == "skip",
-    "Errors": lambda item: "error" in item.cells,
+# Each takes an item, and real, fake, skip or nothing.
+FILTERS: dict[str, Callable[[Item, str], bool]] = {
+    "To review": lambda item, decision: not decision,
+    "All": lambda item, decision: True,
+    "Likely fake": lambda item, decision: item.cells.get("verdict") == "likely_fake",
+    "Unclear": lambda item, decision: item.cells.get("verdict") == "unclear",
+    "Likely real": lambda item, decision: item.cells.get("verdict") == "likely_real",
+    "Seen before": lambda item, decision: bool(item.cells.get("seen_before")),
+    "Decided": lambda item, decision: decision in DECISIONS,
+    "Skipped": lambda item, decision: decision == SKIP,
+    "Errors": lambda item, decision: "error" in item.cells,
 }
+Standing = dict[str, Event]
+
+
+def decision_on(item: Item, standing: Standing) -> str:
+    return standing[item.key].action if item.key in standing else SKIP * item.skipped
 
 
 def _rows_within_limit(table: Table) -> list[list[str]]:
@@ -64,86 +72,125 @@ def _rows_within_limit(table: Table) -> list[list[str]]:
     return rows
 
 
+def _decision_column(header: list[str]) -> int | None:
+    """Only in SEER's own exports. Another table's labels are no decisions of this team."""
+    if {"p_fake", "seen_before", "decision"} <= set(header):
+        return header.index("decision")
+    return header.index("label") if tuple(header) == COLUMNS else None
+
+
 class Review:
-    def __init__(self, upload: Upload, analyzer: Analyzer, workspace: Workspace) -> None:
-        self.upload, self.analyzer, self.workspace = upload, analyzer, workspace
+    """It holds no decision: those are read from the workspace, where others may change them."""
+
+    def __init__(
+        self, upload: Upload, analyzer: Analyzer, workspace: Workspace, moderator: str
+    ) -> None:
+        self.upload, self.analyzer = upload, analyzer
+        self.workspace, self.moderator = workspace, moderator
         try:
-            self.rows = _rows_within_limit(upload.table)
+            rows = _rows_within_limit(upload.table)
         except InputError:
             upload.close()
             raise
-        self.items: list[Item] = []
+        # Every picture is copied now, since scoring can outlast the uploads.
+        self.rows = [self._item(number, row) for number, row in enumerate(rows)]
+        self.items: list[Item] = []  # the rows that are scored
         self.cancelled = threading.Event()
-        self._steps: list[Step] = []
+        self._decision_column = _decision_column(upload.table.header)
+        self._adopted = self._outdated = 0
+
+    def _item(self, number: int, row: list[str]) -> Item:
+        table = self.upload.table
+        item = Item(number, row, table.cell(row, "id").strip(), table.cell(row, "text"))
+        try:
+            post = table.post(row)
+            if isinstance(post.image, os.PathLike):
+                post = replace(post, image=UnchangingFile(os.fspath(post.image)))
+            item.key, item.post = key_of(post, item.id), post
+        except InputError as error:
+            item.cells = {"error": str(error)}
+        return item
 
     def score(self, base_rate: float) -> Iterator[Item]:
         """One post at a time, which leaves room for other visitors' checks."""
-        table, scorer = self.upload.table, Scorer(self.analyzer, base_rate, signs=True)
-        for number, row in enumerate(self.rows):
+        scorer = Scorer(self.analyzer, base_rate, signs=True)
+        for item in self.rows:
             if self.cancelled.is_set():
                 return
-            job = job_of(table, row)
-            results = with_seen_before(scorer(job), self.workspace)
-            post = job if isinstance(job, Post) and "error" not in results else None
-            item = Item(
-                number, row, table.cell(row, "id").strip(), table.cell(row, "text"), post, results
-            )
-            # A table that is uploaded again comes back with its decisions.
-            if post and (earlier := self.workspace.find(self._entry(item, "").case.key)):
-                item.decision = earlier.case.decision
+            if item.post:
+                item.cells = with_seen_before(scorer(item.post), self.workspace)
+            if "error" in item.cells:
+                item.post, item.key = None, ""
+            else:
+                item.key = self.workspace.key_for(self.entry(item, ""))
+            self._adopt(item, self._exported_decision(item))
             self.items.append(item)
             yield item
 
-    def listed(self, name: str, words: str = "") -> list[Item]:
+    def entry(self, item: Item, decision: str) -> Entry:
+        assert item.post is not None
+        seen = self.analyzer.without_caption().inspect(item.post)
+        return entry_for(item.post, seen, decision, item.id)
+
+    def standing(self) -> Standing:
+        return self.workspace.standing(item.key for item in self.rows)
+
+    def listed(self, name: str, words: str, standing: Standing) -> list[Item]:
         """Riskiest first."""
         wanted = words.strip().casefold()
         found = (
-            i for i in self.items if FILTERS[name](i) and wanted in f"{i.id} {i.text}".casefold()
+            item
+            for item in self.items
+            if FILTERS[name](item, decision_on(item, standing))
+            and wanted in f"{item.id} {item.text}".casefold()
         )
-        return sorted(found, key=lambda item: -item.risk)
+        return sorted(found, key=lambda item: item.rank)
 
-    def decide(self, item: Item, decision: str) -> None:
-        """Real and fake are in the workspace when this returns. Skip takes an earlier one back."""
-        key, earlier = "", None
-        if item.post:
-            entry = self._entry(item, decision)
-            key, earlier = entry.case.key, self.workspace.find(entry.case.key)
-            self._store(key, None if decision == "skip" else entry)
-        self._steps.append(Step(item, item.decision, key, earlier))
-        item.decision = decision
-
-    def undo(self) -> Item | None:
-        if not self._steps:
-            return None
-        item, decision, key, earlier = self._steps[-1]
-        self._store(key, earlier)
-        self._steps.pop()
-        item.decision = decision
-        return item
+    def notices(self) -> list[str]:
+        counted = {
+            "Decisions saved from the table": self._adopted,
+            "Decisions in the table that the workspace has since changed": self._outdated,
+        }
+        return self.upload.table.notices() + [f"{k}: {n:,}." for k, n in counted.items() if n]
 
     def export(self) -> str:
         """Every row in its own order, as CSV that Excel reads as UTF-8."""
-        header, added = self.upload.table.header, (*ADDED, "seen_before", "decision")
-        results = [item.cells | {"decision": item.decision} for item in self.items]
-        results += [{"error": "Not scored."}] * (len(self.rows) - len(results))
-        lines = (
-            row_line(row, len(header), (cells.get(name, "") for name in added))
-            for row, cells in zip(self.rows, results, strict=True)
-        )
-        return header_line(header, added) + "".join(lines)
+        header, standing, scored = self.upload.table.header, self.standing(), len(self.items)
+        # An export that came back gets its columns anew, not a second set.
+        renewed = EXPORTED if self._decision_column is not None else ()
+        dropped = {place for place, name in enumerate(header) if name in renewed}
+
+        def kept(row: list[str]) -> list[str]:
+            return [cell for place, cell in enumerate(row) if place not in dropped]
+
+        lines = [header_line(kept(header), EXPORTED)]
+        for item in self.rows:
+            cells, decision = item.cells, decision_on(item, standing)
+            if item.number >= scored:
+                cells, decision = (
+                    {"error": "Not scored."},
+                    decision or self._exported_decision(item),
+                )
+            results = ((cells | {"decision": decision}).get(name, "") for name in EXPORTED)
+            lines.append(row_line(kept(item.row), len(header) - len(dropped), results))
+        return "".join(lines)
 
     def close(self) -> None:
         self.cancelled.set()
         self.upload.close()
 
-    def _entry(self, item: Item, decision: str) -> Entry:
-        assert item.post is not None
-        return entry_for(
-            item.post, self.analyzer.without_caption().inspect(item.post), decision, item.id
-        )
+    def _exported_decision(self, item: Item) -> str:
+        place = self._decision_column
+        return "" if place is None else item.row[place].strip().lower()
 
-    def _store(self, key: str, entry: Entry | None) -> None:
-        if entry:
-            self.workspace.save([entry])
-        else:
-            self.workspace.forget(key)
+    def _adopt(self, item: Item, decision: str) -> None:
+        """An export's decision is saved only for a post that the workspace knows nothing of."""
+        item.skipped = decision == SKIP
+        if decision not in DECISIONS or item.post is None:
+            return
+        if not self.workspace.history(item.key):
+            with suppress(Conflict):
+                self.workspace.decide(self.entry(item, decision), self.moderator)
+                self._adopted += 1
+        elif decision_on(item, self.workspace.standing([item.key])) != decision:
+            self._outdated += 1

@@ -7,49 +7,37 @@ import sqlite3
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from datetime import datetime, timezone
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from PIL import Image
 
+from seer_core.desk import history, schema
+from seer_core.desk.history import IMPORTER, RESTORE, WITHDRAW, Conflict, Event
+from seer_core.desk.kept_picture import kept_picture, same_but_for_encoding
 from seer_core.errors import InputError, WorkspaceError
 from seer_core.evidence import likeness
-from seer_core.evidence.index import CodeIndex
+from seer_core.evidence.index import CodeIndex, has_near_image_hash
 from seer_core.evidence.signature import Signature, signature_of
+from seer_core.inputs.picture import content_key
 from seer_core.inputs.post import Post, comment_lines
 
 if TYPE_CHECKING:
     from seer_core.pipeline.inspection import Inspection
 
-SCHEMA_VERSION = 1
 FILE_NAME = "cases.sqlite"
 SQLITE_HEADER = b"SQLite format 3\0"
-SCHEMA = (
-    # Codes stand apart, so that reading them all does not page through the pictures.
-    "CREATE TABLE codes (number INTEGER PRIMARY KEY AUTOINCREMENT, code BLOB NOT NULL)",
-    """CREATE TABLE cases (
-        number INTEGER PRIMARY KEY REFERENCES codes ON DELETE CASCADE,
-        key TEXT UNIQUE NOT NULL, id TEXT NOT NULL,
-        decision TEXT NOT NULL CHECK (decision IN ('real', 'fake')), date TEXT NOT NULL,
-        text TEXT NOT NULL, comments TEXT NOT NULL, image BLOB)""",
-    f"PRAGMA user_version = {SCHEMA_VERSION}",
-)
-# Added on the first write. A case that is not in it was coded by an encoder that nobody recorded.
-ENCODERS = """CREATE TABLE IF NOT EXISTS encoders (
-    number INTEGER PRIMARY KEY REFERENCES codes ON DELETE CASCADE, encoder TEXT NOT NULL)"""
 FIELDS = "key, id, decision, date, text, comments, image"
-# Enough for the model, which sees 224 px a side, and for a person to know the picture.
-KEPT_PIXELS = 360 * 270
+NAME_FROM_KEY = 10
 MOST_MATCHES = 3
 
 
 class Case(NamedTuple):
-    key: str  # the same for the same id, text and picture
+    key: str  # the same for the same id, text and picture file
     id: str
     decision: str
-    date: str
+    date: str  # empty for now, until it is saved
     text: str
     comments: str
     image: bytes | None  # a small JPEG
@@ -71,18 +59,18 @@ class Match(NamedTuple):
     same_text: bool
 
 
+def key_of(post: Post, name: str = "") -> str:
+    picture = b"" if post.image is None else content_key(post.image)
+    return hashlib.sha256(json.dumps([name, _storable(post.text)]).encode() + picture).hexdigest()
+
+
 def entry_for(
     post: Post, seen: "Inspection", decision: str, name: str = "", date: str = ""
 ) -> Entry:
     """Without a `name`, the case gets one from its content."""
-    text, comments = (
-        part.encode(errors="replace").decode()
-        for part in (post.text or "", "\n".join(post.comments or ()))
-    )
-    picture = _small_jpeg(seen.image.image) if seen.image else None
-    key = hashlib.sha256(json.dumps([name, text]).encode() + (picture or b"")).hexdigest()
-    date = date or datetime.now(timezone.utc).isoformat(timespec="seconds")
-    case = Case(key, name or key[:10], decision, date, text, comments, picture)
+    text, comments = _storable(post.text), _storable("\n".join(post.comments or ()))
+    key, picture = key_of(post, name), kept_picture(seen.image.image) if seen.image else None
+    case = Case(key, name or key[:NAME_FROM_KEY], decision, date, text, comments, picture)
     return coded(case, seen)
 
 
@@ -91,12 +79,8 @@ def coded(case: Case, seen: "Inspection") -> Entry:
     return Entry(case, signature.code.astype("<u8").tobytes(), signature.encoder)
 
 
-def _small_jpeg(image: Image.Image) -> bytes:
-    scale = min(1, (KEPT_PIXELS / (image.width * image.height)) ** 0.5)
-    file = io.BytesIO()
-    size = max(1, round(image.width * scale)), max(1, round(image.height * scale))
-    image.resize(size).save(file, "JPEG", quality=88)
-    return file.getvalue()
+def _storable(text: str | None) -> str:
+    return (text or "").encode(errors="replace").decode()
 
 
 def refuse_database(output: Path) -> None:
@@ -111,7 +95,7 @@ class Workspace:
 
     def __init__(self, folder: Path | None, create: bool = True) -> None:
         self.folder = folder
-        self._lock, self._index = threading.RLock(), CodeIndex()
+        self._lock, self._index, self._indexed_until = threading.RLock(), CodeIndex(), 0
         if folder and not create and not (folder / FILE_NAME).is_file():
             raise WorkspaceError(f"There is no workspace at {folder}.")
         with self._using():
@@ -125,36 +109,88 @@ class Workspace:
             )
             for setting in ("synchronous = EXTRA", "foreign_keys = ON", "secure_delete = ON"):
                 self._database.execute(f"PRAGMA {setting}")
-            if self._version() == 0:
+            if schema.format_of(self._database) in schema.FROM_FORMAT:
                 with self._writing():
-                    for statement in SCHEMA if self._version() == 0 else ():
-                        self._database.execute(statement)
-            if (version := self._version()) != SCHEMA_VERSION:
+                    schema.upgrade(self._database)
+            if (version := schema.format_of(self._database)) != schema.FORMAT:
                 raise WorkspaceError(f"{folder} has workspace format {version}. Upgrade SEER.")
             self._read_new_codes()
 
     def count(self) -> int:
-        with self._using():
-            return int(self._database.execute("SELECT count(*) FROM codes").fetchone()[0])
+        return int(self._rows("SELECT count(standing) FROM cases")[0][0])
+
+    def revision(self) -> tuple[int, int]:
+        """Differs after any change, by this process or by another."""
+        return self._rows("PRAGMA data_version")[0][0], self._database.total_changes
 
     def save(self, entries: Iterable[Entry]) -> None:
-        """On disk when this returns. A post that was decided before takes the new decision."""
+        """Decisions made elsewhere. Each comes to stand, and what it replaces stays in history."""
         with self._writing():
-            for case, code, encoder in entries:
-                self._delete("key = ?", case.key)
-                number = self._database.execute(
-                    "INSERT INTO codes VALUES (NULL, ?)", [code]
-                ).lastrowid
-                self._database.execute(
-                    "INSERT INTO cases VALUES (?,?,?,?,?,?,?,?)", [number, *case]
-                )
-                self._database.execute("INSERT INTO encoders VALUES (?, ?)", [number, encoder])
+            for entry in entries:
+                number, case = self._filed(entry), entry.case
+                last = history.in_force(history.events_of(self._database, number))[-1:]
+                if not any(e.action == case.decision and case.date in ("", e.date) for e in last):
+                    history.record(self._database, number, case.decision, IMPORTER, date=case.date)
+
+    def decide(self, entry: Entry, author: str, overruling: int | None = None) -> int:
+        """On disk when this returns its number in the history.
+
+        Raises `Conflict` if the opposite decision stands, unless `overruling` is its number.
+        """
+        with self._writing():
+            number, case = self._filed(entry), entry.case
+            for standing in history.in_force(history.events_of(self._database, number))[-1:]:
+                if standing.action != case.decision and standing.number != overruling:
+                    raise Conflict(standing)
+            return history.record(self._database, number, case.decision, author, date=case.date)
+
+    def withdraw(self, decision: int, author: str) -> bool:
+        """False if that decision is another's, or its case was deleted."""
+        return self._amend(WITHDRAW, decision, author)
+
+    def restore(self, decision: int, author: str) -> bool:
+        """Undoes `withdraw`. A decision made since then still stands."""
+        return self._amend(RESTORE, decision, author)
+
+    def history(self, key: str) -> list[Event]:
+        with self._using():
+            found = self._rows("SELECT number FROM cases WHERE key = ?", key)
+            return history.events_of(self._database, found[0][0]) if found else []
+
+    def standing(self, keys: Iterable[str]) -> dict[str, Event]:
+        """By key, for those that have a decision."""
+        query = """SELECT key, standing, decision, NULL, author, date FROM decided
+            WHERE key IN (SELECT value FROM json_each(?))"""
+        return {key: Event(*event) for key, *event in self._rows(query, json.dumps(list(keys)))}
+
+    def key_for(self, entry: Entry) -> str:
+        """The key under which this post is kept, or would be.
+
+        An exported case comes back with a smaller picture, and format 1 made keys from that
+        picture's JPEG. Such a case is known by its id, its text and its pixels.
+        """
+        case = entry.case
+        if self._rows("SELECT 1 FROM cases WHERE key = ?", case.key):
+            return case.key
+        named = self._rows("SELECT key FROM cases WHERE id = ? AND text = ?", case.id, case.text)
+        keys = [key for (key,) in named]
+        if case.image and case.id == case.key[:NAME_FROM_KEY]:
+            query = f"""SELECT key, code FROM cases JOIN codes USING (number)
+                WHERE inherited AND substr(text, 1, 40) = substr(?, 1, 40) AND text = ?
+                AND id = substr(key, 1, {NAME_FROM_KEY})"""
+            unnamed = self._rows(query, case.text, case.text)
+            keys += [key for key, code in unnamed if has_near_image_hash(code, entry.code)]
+        for key in keys:
+            for (image,) in self._rows("SELECT image FROM cases WHERE key = ?", key):
+                if same_but_for_encoding(image, case.image):
+                    return str(key)
+        return case.key
 
     def keys_not_coded_by(self, encoder: str) -> list[str]:
         """Newest first."""
-        with self._using():
-            query = f"SELECT key FROM cases WHERE {self._encoder()} IS NOT ? ORDER BY number DESC"
-            return [key for (key,) in self._database.execute(query, [encoder])]
+        query = """SELECT key FROM decided LEFT JOIN encoders USING (number)
+            WHERE encoder IS NOT ? ORDER BY number DESC"""
+        return [key for (key,) in self._rows(query, encoder)]
 
     def replace_codes(self, entries: Iterable[Entry]) -> None:
         """The cases stay as they are, and one that was deleted meanwhile stays deleted."""
@@ -167,18 +203,16 @@ class Workspace:
                     f"REPLACE INTO encoders SELECT number, :encoder FROM ({number})",
                 ):
                     self._database.execute(statement, values)
-            self._index = CodeIndex()
+            self._index, self._indexed_until = CodeIndex(), 0
 
     def find(self, key: str) -> Entry | None:
-        with self._using():
-            query = (
-                f"SELECT {FIELDS}, code, {self._encoder()} "
-                "FROM cases JOIN codes USING (number) WHERE key = ?"
-            )
-            row = self._database.execute(query, [key]).fetchone()
-        return Entry(Case(*row[:-2]), row[-2], row[-1] or "") if row else None
+        query = f"""SELECT {FIELDS}, code, encoder FROM decided
+            JOIN codes USING (number) LEFT JOIN encoders USING (number) WHERE key = ?"""
+        found = (Entry(Case(*row[:-2]), row[-2], row[-1] or "") for row in self._rows(query, key))
+        return next(found, None)
 
     def forget(self, key: str) -> None:
+        """For good, with its history."""
         with self._writing():
             self._delete("key = ?", key)
 
@@ -193,12 +227,9 @@ class Workspace:
 
     def cases(self) -> Iterator[Case]:
         """Oldest first. Others can write while they are read."""
-        query, last = f"SELECT number, {FIELDS} FROM cases WHERE number > ? ORDER BY 1 LIMIT 100", 0
-        while True:
-            with self._using():
-                rows = self._database.execute(query, [last]).fetchall()
-            if not rows:
-                return
+        query = f"SELECT number, {FIELDS} FROM decided WHERE number > ? ORDER BY 1 LIMIT 100"
+        last = 0
+        while rows := self._rows(query, last):
             yield from (Case(*row[1:]) for row in rows)
             last = rows[-1][0]
 
@@ -211,7 +242,7 @@ class Workspace:
 
     def _candidates(self, signature: Signature) -> list[tuple[Case, bool]]:
         self._read_new_codes()
-        query = f"SELECT {FIELDS} FROM cases WHERE number = ?"
+        query = f"SELECT {FIELDS} FROM decided WHERE number = ?"
         while True:
             numbers = self._index.nearest(signature)
             rows = [self._database.execute(query, [number]).fetchone() for number in numbers]
@@ -222,21 +253,43 @@ class Workspace:
             self._index.drop([number for number, row in zip(numbers, rows, strict=True) if not row])
 
     def _read_new_codes(self) -> None:
-        query = "SELECT number, code FROM codes WHERE number > ? ORDER BY 1"
-        if rows := self._database.execute(query, [self._index.last]).fetchall():
-            numbers, codes = zip(*rows, strict=True)
-            self._index.extend(
-                numbers, np.frombuffer(b"".join(codes), "<u8").reshape(len(rows), -1)
+        """Of the cases with new history, since one that is decided again may have been dropped."""
+        query = """SELECT history.number, case_number, code
+            FROM history JOIN codes ON codes.number = case_number
+            WHERE history.number > ? ORDER BY 1"""
+        if rows := self._rows(query, self._indexed_until):
+            codes = {number: code for _, number, code in rows}
+            words = np.frombuffer(b"".join(codes.values()), "<u8").reshape(len(codes), -1)
+            self._index.drop(list(codes))
+            self._index.extend(list(codes), words)
+            self._indexed_until = rows[-1][0]
+
+    def _filed(self, entry: Entry) -> int:
+        """The number of the post's case, which is added if there is none."""
+        case, execute = entry.case, self._database.execute
+        if found := self._rows("SELECT number FROM cases WHERE key = ?", self.key_for(entry)):
+            number = found[0][0]
+            if case.comments:
+                execute("UPDATE cases SET comments = ? WHERE number = ?", [case.comments, number])
+        else:
+            number = execute("INSERT INTO codes VALUES (NULL, ?)", [entry.code]).lastrowid
+            execute(
+                "INSERT INTO cases (number, key, id, text, comments, image) VALUES (?,?,?,?,?,?)",
+                [number, case.key, case.id, case.text, case.comments, case.image],
             )
+            execute("INSERT INTO encoders VALUES (?, ?)", [number, entry.encoder])
+        return int(number)
 
-    def _encoder(self) -> str:
-        """SQL for the encoder of a row of `cases`."""
-        query = "SELECT 1 FROM sqlite_master WHERE name = 'encoders'"
-        recorded = self._database.execute(query).fetchone()
-        return "(SELECT encoder FROM encoders WHERE number = cases.number)" if recorded else "NULL"
+    def _amend(self, action: str, decision: int, author: str) -> bool:
+        query = "SELECT case_number FROM history WHERE number = ? AND author = ?"
+        with self._writing():
+            if found := self._rows(query, decision, author):
+                history.record(self._database, found[0][0], action, author, decision)
+            return bool(found)
 
-    def _version(self) -> int:
-        return int(self._database.execute("PRAGMA user_version").fetchone()[0])
+    def _rows(self, query: str, *values: object) -> list[Any]:
+        with self._using():
+            return self._database.execute(query, values).fetchall()
 
     def _delete(self, condition: str, value: object) -> int:
         query = f"DELETE FROM codes WHERE number IN (SELECT number FROM cases WHERE {condition})"
@@ -254,7 +307,6 @@ class Workspace:
     def _writing(self) -> Iterator[None]:
         with self._using(), self._database:
             self._database.execute("BEGIN IMMEDIATE")
-            self._database.execute(ENCODERS)
             yield
 
 

@@ -23,12 +23,10 @@ FAR = 1000
 
 class CodeIndex:
     def __init__(self) -> None:
-        self.last = 0
         self._numbers = np.zeros(0, np.int64)
         self._words: Code = np.zeros((CODE_WORDS, 0), np.uint64)
 
     def extend(self, numbers: Sequence[int], codes: Code) -> None:
-        self.last = numbers[-1]
         self._numbers = np.concatenate([self._numbers, numbers])
         self._words = np.ascontiguousarray(np.concatenate([self._words, codes.T], 1))
 
@@ -61,6 +59,12 @@ class CodeIndex:
 
     def _distance(self, part: slice, words: Code) -> NDArray[np.int16]:
         return np.bitwise_count(self._words[part] ^ words[:, None]).sum(0, np.int16)
+
+
+def has_near_image_hash(first: bytes, second: bytes) -> bool:
+    """Of two codes as they are stored."""
+    ours, theirs = (np.frombuffer(code, "<u8")[IMAGE_HASH] for code in (first, second))
+    return int(np.bitwise_count(ours ^ theirs).sum()) <= NEAR_HASH
 
 
 def _best(distances: NDArray[np.int16]) -> list[int]:

@@ -6,6 +6,8 @@ import os
 import struct
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -59,8 +61,24 @@ class Picture(NamedTuple):
     animated: bool
 
 
+@dataclass(frozen=True)
+class UnchangingFile(os.PathLike[str]):
+    """A file that nobody writes to, such as an upload, and that is therefore hashed only once."""
+
+    path: str
+
+    def __fspath__(self) -> str:
+        return self.path
+
+    @cached_property
+    def key(self) -> bytes:
+        return content_key(self.path)
+
+
 def content_key(source: ImageSource) -> bytes:
     """The same for the same content, and found without decoding a file."""
+    if isinstance(source, UnchangingFile):
+        return source.key
     with _plain_errors(source):
         if isinstance(source, Image.Image):
             _checked(source).load()

@@ -35,19 +35,39 @@ class Visitor:
 
     def __init__(self, url, events):
         self.http, self.events = httpx.Client(base_url=f"{url}/gradio_api/", timeout=300), events
+        self.url, self.tab, self.busy = url, {"x-seer-visit": uuid.uuid4().hex}, threading.Lock()
+
+    def uploaded(self, image, headers=None):
+        if image is None:
+            return None
+        files = {"files": ("a.jpg", image.read_bytes())}
+        (path,) = self.http.post("upload", files=files, headers=headers).json()
+        return {"path": path, "meta": {"_type": "gradio.FileData"}}
 
     def join(self, event, text, image, comments):
-        if image:
-            (path,) = self.http.post(
-                "upload", files={"files": ("a.jpg", image.read_bytes())}
-            ).json()
-            image = {"path": path, "meta": {"_type": "gradio.FileData"}}
-        number, defaults = self.events[event]
-        session, values = uuid.uuid4().hex, [text, image, comments, *defaults[3:]]
-        request = {"fn_index": number, "data": values, "session_hash": session}
+        session, values = uuid.uuid4().hex, [text, self.uploaded(image), comments]
+        request = {"fn_index": self.events[event][0], "data": values, "session_hash": session}
         return session, self.http.post("queue/join", json=request)
 
+    def check(self, text, image, comments):
+        """Takes turns until the verdict has its reason, or there is a problem in its place."""
+        number, defaults = self.events["take_turn"]
+        values = [text, self.uploaded(image, self.tab), comments, *defaults[3:]]
+        request = {"fn_index": number, "data": values, "session_hash": self.tab["x-seer-visit"]}
+        actions, seen = [{"tab": "check", "action": "check"}], ""
+        while True:
+            turn = request | {"event_data": {"actions": actions, "afresh": True}}
+            drawn = self.http.post("run/predict", json=turn, headers=self.tab).json()["data"]
+            verdict = drawn[self.events["verdict"]]
+            if 'class="reason"' in verdict or 'class="problem"' in verdict:
+                return verdict
+            pulse = self.http.get(f"{self.url}/seer/pulse?seen={seen}", headers=self.tab)
+            actions, seen = [], pulse.json()["version"]
+
     def ask(self, request):
+        if request[0] == "check":
+            with self.busy:
+                return self.check(*request[1:])
         session, _ = self.join(*request)
         with self.http.stream("GET", "queue/data", params={"session_hash": session}) as stream:
             messages = (
@@ -60,9 +80,11 @@ class Visitor:
 def page_events(url):
     config = httpx.get(f"{url}/config").json()
     values = {part["id"]: part["props"].get("value") for part in config["components"]}
-    return {
-        event["api_name"]: (event["id"], [values[part] for part in event["inputs"]])
-        for event in config["dependencies"]
+    events = {event["api_name"]: event for event in config["dependencies"]}
+    verdict = next(p["id"] for p in config["components"] if p["props"].get("elem_id") == "verdict")
+    return {"verdict": events["take_turn"]["outputs"].index(verdict)} | {
+        name: (event["id"], [values[part] for part in event["inputs"]])
+        for name, event in events.items()
     }
 
 

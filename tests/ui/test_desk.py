@@ -12,9 +12,9 @@ from seer_core.desk.workspace import Workspace, entry_for
 from seer_core.pipeline import checkpoint
 from seer_core.ui.check.examples import EXAMPLES
 from seer_core.ui.phrases import percent
-from tests.cases.test_cases import screenshot
 from tests.test_adapt import text
 from tests.tiny import write_table
+from tests.ui.steps import download_report, start_queue
 
 MARKUP = '=1+1 <img src=x onerror="window.ran=1"> ${window.ran=1} </script>'
 
@@ -34,13 +34,6 @@ def uploads(tmp_path, photo):
         tmp_path / "images.zip",
         shutil.copy(photo("rocket.jpg"), tmp_path),
     ]
-
-
-def start_queue(page, files):
-    page.get_by_role("tab", name="Queue").click()
-    page.set_input_files("#queue-files input[type=file]", files)
-    expect(page.locator("#queue-files tr")).to_have_count(len(files))
-    page.click("#queue-start")
 
 
 def check_example(page, number):
@@ -68,11 +61,14 @@ def test_a_queue_is_reviewed_by_keyboard_and_exported(tab, serve, uploads, tmp_p
         ("f", "markup"),
         ("u", "calm"),
         ("r", "markup"),
-        ("s", "skipped"),
+        ("s", "That was the last post"),
     ):
         tab.keyboard.press(key)
         expect(current).to_contain_text(then)
+    tab.keyboard.press("u")
     expect(current).to_contain_text("No image named")
+    tab.keyboard.press("s")
+    expect(current).to_contain_text("That was the last post")
     saved = {case.id: case.decision for case in Workspace(tmp_path / "kept").cases()}
     assert saved == {"rumour": "fake", "calm": "real"}
 
@@ -102,7 +98,8 @@ def test_a_batch_can_be_cancelled_and_a_bad_table_is_explained(page, tmp_path):
     expect(page.locator(".post-row").first).to_be_visible()
     page.click("#queue-cancel")
     expect(page.locator("#queue-progress")).to_contain_text("Cancelled after")
-    page.reload()
+    page.get_by_text("Table and images").click()
+    page.locator("#queue-files").get_by_role("button", name="Clear").click()
     write_table(tmp_path / "unsure.csv", [{"title": "a", "content": "b"}])
     start_queue(page, [tmp_path / "unsure.csv"])
     expect(page.locator("#queue-progress")).to_contain_text("columns title and content")
@@ -134,25 +131,12 @@ def test_what_if_shows_the_new_verdict_beside_the_old(page, analyzer):
     expect(page.locator(".answer")).to_have_count(0)
 
 
-def test_a_screenshots_text_is_offered_as_the_post(page, tmp_path):
-    screenshot("The bridge is closed").save(tmp_path / "shot.png")
-    with page.expect_response(lambda response: "/file=" in response.url):
-        page.set_input_files("#image input[type=file]", tmp_path / "shot.png")
-    page.click("#check")
-    page.get_by_role("button", name="This image has text").click()
-    expect(page.locator("#words-card .post")).to_have_text("The bridge is closed")
-
-
 def test_a_shared_report_stands_alone(page, analyzer, tmp_path):
     check_example(page, 0)
     page.fill("#text textarea", MARKUP)
     page.click("#check")
     expect(page.locator("#words-card mark[role]").first).to_have_text("=")
-    downloads, requests = [], []
-    page.on("download", lambda download: downloads.append(download))
-    with page.expect_download(lambda download: len(downloads) == 2):
-        page.click("#share")
-    downloads.sort(key=lambda download: download.suggested_filename)
+    downloads, requests = download_report(page), []
     downloads[0].save_as(tmp_path / "report.html")
     report = analyzer.analyze(Post(MARKUP, EXAMPLES[0].image, EXAMPLES[0].comments.splitlines()))
     assert json.loads(downloads[1].path().read_text()).items() >= report.to_dict().items()

@@ -13,17 +13,13 @@ from seer_core.report import VERDICT_WORDS
 from seer_core.runtime import catalogue
 from seer_core.ui.check.examples import EXAMPLES
 from seer_core.ui.phrases import percent
+from tests.ui.steps import check
 
 COPY_IMAGE = """async (encoded) => {
     const bytes = Uint8Array.from(atob(encoded), (character) => character.charCodeAt(0));
     const png = new Blob([bytes], {type: "image/png"});
     await navigator.clipboard.write([new ClipboardItem({"image/png": png})]);
 }"""
-
-
-def check(page):
-    page.click("#check")
-    expect(page.locator(".reason")).to_be_visible()
 
 
 def test_an_example_fills_every_panel_from_this_server_alone(tab, url, analyzer):

@@ -6,11 +6,12 @@ import time
 from types import SimpleNamespace
 
 import pytest
-from gradio_client import Client
+from gradio_client import Client, handle_file
 from playwright.sync_api import expect
 
 from seer_core import SeerError
 from seer_core.ui.serving.visitors import Visitors
+from tests.ui.steps import add_image
 from tests.ui.test_desk import check_example
 
 NGINX = """daemon off; master_process off; pid pid; events {{}}
@@ -21,8 +22,8 @@ http {{
 }}"""
 
 
-def request(session, **headers):
-    return SimpleNamespace(session_hash=session, headers={"host": "127.0.0.1:7860"} | headers)
+def request(tab, **headers):
+    return SimpleNamespace(headers={"host": "127.0.0.1:7860", "x-seer-visit": tab} | headers)
 
 
 @pytest.mark.parametrize(
@@ -47,12 +48,42 @@ def test_cases_are_shared_only_with_the_secret_or_behind_a_login(
     for name, value in environment.items():
         monkeypatch.setenv(name, value)
     visitors = Visitors(tmp_path)
-    first, second = (visitors.workspace(request(name, cookie=cookie)) for name in "ab")
+    first, second = (visitors.visit(request(name, cookie=cookie)).workspace for name in "ab")
     assert (first is second, first.folder is not None) == (shared, shared)
-    assert visitors.workspace(request("a", cookie=cookie)) is first
-    visitors.leave(request("a"))
-    assert (visitors.workspace(request("a", cookie=cookie)) is first) == shared
+    assert visitors.visit(request("a", cookie=cookie)).workspace is first
+    visitors.end_visits(everyone=True)
+    assert (visitors.visit(request("a", cookie=cookie)).workspace is first) == shared
     assert (tmp_path / "secret").stat().st_mode & 0o077 == 0
+
+
+def test_a_crowd_of_strangers_does_not_end_the_owners_visit(tmp_path, monkeypatch):
+    monkeypatch.setattr("seer_core.ui.serving.visitors.MOST_VISITORS", 2)
+    visitors = Visitors(tmp_path)
+    owner = request("a", cookie=f"{visitors.secret.cookie}={visitors.secret.value}")
+    requests = [owner, request("a"), request("b")]
+    visits = [visitors.visit(each) for each in requests]
+    assert [visit.workspace is visitors.kept for visit in visits] == [True, False, False]
+    visitors.end_visits()
+    kept = [visitors.visit(each) is visit for each, visit in zip(requests, visits, strict=True)]
+    assert (kept[0], sum(kept)) == (True, 2)
+
+
+def test_an_upload_opens_only_for_the_browser_that_sent_it(serve_tiny, new_tab, photo):
+    address = serve_tiny().address
+    url, sender, other = address.partition("?")[0], new_tab(address), new_tab(address)
+    link = add_image(sender, photo("coins.png"))
+    for each in (link, link.replace("/file=", "/file/")):
+        assert other.request.get(each).status == 403
+    assert sender.request.get(link).status == 200
+    image = {"path": link.partition("/file=")[2], "meta": {"_type": "gradio.FileData"}}
+    endpoint = f"{url}gradio_api/call/analyze"
+    job = other.request.post(endpoint, data={"data": ["", image, ""]}).json()["event_id"]
+    assert "no longer here" in other.request.get(f"{endpoint}/{job}").text()
+    assert other.request.get(f"{url}gradio_api/deep_link?session_hash=a").status == 404
+
+    client = Client(url, verbose=False, analytics_enabled=False)
+    assert "verdict" in client.predict(image=handle_file(photo("coins.png")), api_name="/analyze")
+    assert other.request.get(link).status == 403
 
 
 @pytest.fixture

@@ -2,7 +2,7 @@ element.addEventListener("click", (event) => {
   const blurred = event.target.closest(".blurring img:not(.revealed)");
   if (blurred) return blurred.classList.add("revealed");
   const target = event.target.closest("[data-action]");
-  if (target) trigger("click", { ...target.dataset });
+  if (target) seer.send({ tab: element.closest("#queue-tab") ? "queue" : "check", ...target.dataset });
 });
 element.addEventListener("keydown", (event) => {
   if (!event.target.matches("mark[data-action]")) return;

@@ -28,7 +28,7 @@ def add_learning(analyzer: Analyzer, visitors: Visitors) -> None:
         from seer_core.desk.adapting.adapt import adapt
         from seer_core.desk.adapting.examples import Labelled
 
-        workspace = visitors.workspace(request)
+        workspace = visitors.visit(request).workspace
         if workspace.folder is None:
             return problem(NOT_KEPT)
         folder = workspace.folder / "checkpoints" / f"{datetime.now(timezone.utc):%Y%m%d-%H%M%S}"

@@ -1,41 +1,30 @@
 """The Queue tab: a table of posts, listed by risk, with a decision for each."""
 
-import time
-from collections.abc import Iterator
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import gradio as gr
-from cachetools import LRUCache
 from gradio.data_classes import ListFiles
 
 from seer_core.analyzer import Analyzer
-from seer_core.desk.review import FILTERS, Item, Review
+from seer_core.desk.review import FILTERS, Review
 from seer_core.errors import SeerError
 from seer_core.tables.columns import UnclearColumns
 from seer_core.tables.upload import Upload
-from seer_core.ui.parts import (
-    ANALYSIS,
-    QUIET,
-    Updates,
-    bound,
-    clickable,
-    on_download,
-    shown_as_error,
-    uploaded_path,
-)
-from seer_core.ui.pictures import picture_url
+from seer_core.ui.live import Action, Turn, redraws, sends, slider_value
+from seer_core.ui.parts import QUIET, Updates, clickable, on_download, shown_as_error
 from seer_core.ui.queue import panels as queue_panels
 from seer_core.ui.queue.columns import ColumnPicker, Picked, choices_of
+from seer_core.ui.queue.desk import BATCHES_AT_ONCE, Desk, Files
 from seer_core.ui.queue.learning import add_learning
-from seer_core.ui.queue.panels import PAGE
 from seer_core.ui.result import panels
-from seer_core.ui.result.view import ResultView, Screen
+from seer_core.ui.result.checking import Checking
+from seer_core.ui.result.view import ResultView
+from seer_core.ui.serving.uploads import Uploads
+from seer_core.ui.serving.visit import Page, Visit
 from seer_core.ui.serving.visitors import Visitors
 
-SECONDS_BETWEEN_UPDATES = 1.0
-BATCHES_AT_ONCE, MOST_DESKS = 2, 50
+NO_QUEUE = "No queue is open. Upload the table again: its saved decisions return."
 KEYS = {
     "real": "Real (R)",
     "fake": "Fake (F)",
@@ -46,49 +35,34 @@ KEYS = {
 }
 
 
-@dataclass
-class Desk:
-    """One visitor's place in their queue."""
-
-    review: Review
-    filter: str
-    words: str
-    blur: bool
-    page: int = 0
-    current: Item | None = None
-    thumbnails: dict[int, str] = field(default_factory=dict)
-
-    def listed(self) -> list[Item]:
-        return self.review.listed(self.filter, self.words)
-
-    def neighbour(self, step: int) -> Item | None:
-        items = self.listed()
-        place = next((n + step for n, item in enumerate(items) if item is self.current), 0)
-        return items[place] if 0 <= place < len(items) else None
+def named_files(files: ListFiles | None) -> Files:
+    return [(file.orig_name or Path(file.path).name, file.path) for file in files or ()]
 
 
-def named_uploads(files: ListFiles | None) -> list[tuple[str, Path]]:
-    paths = [(file, Path(uploaded_path(file) or "")) for file in files or ()]
-    return [(file.orig_name or path.name, path) for file, path in paths]
+def _checking(visit: Visit, page: Page) -> Checking | None:
+    return visit.desk.checking if visit.desk else None
 
 
 class QueuePage:
-    def __init__(self, analyzer: Analyzer, visitors: Visitors, base_rate: gr.Slider) -> None:
-        self.analyzer, self.visitors, self.base_rate = analyzer, visitors, base_rate
-        # Bounded, since a client that is no browser never says that it has left.
-        self.desks: LRUCache[str | None, Desk] = LRUCache(MOST_DESKS)
+    def __init__(
+        self, analyzer: Analyzer, visitors: Visitors, uploads: Uploads, base_rate: gr.Slider
+    ) -> None:
+        self.analyzer, self.visitors, self.uploads = analyzer, visitors, uploads
+        self.base_rate = base_rate
         with gr.Row(elem_id="queue-row"):
             with gr.Column(scale=4, min_width=320, elem_id="queue-side"):
                 self._add_list()
                 add_learning(analyzer, visitors)
             with gr.Column(scale=8, min_width=320, elem_id="queue-main"):
                 with gr.Row(visible=False, elem_id="queue-keys") as self.keys:
-                    self.buttons = {
-                        name: gr.Button(label, size="md", min_width=80, elem_id=f"queue-{name}")
-                        for name, label in KEYS.items()
-                    }
+                    # keys.js sends their clicks.
+                    for name, label in KEYS.items():
+                        gr.Button(label, size="md", min_width=80, elem_id=f"queue-{name}")
                 self.current = clickable(queue_panels.WELCOME, elem_id="queue-current")
-                self.result = ResultView("queue-", analyzer, visitors, base_rate)
+                self.result = ResultView("queue-", analyzer, visitors, base_rate, _checking)
+        self.controls: list[Any] = [self.filter, self.words, self.blur, *self.result.controls]
+        self.outputs: list[Any] = [self.progress, self.list, self.current, *self.result.outputs]
+        self.outputs += [self.cancel, self.listing, self.keys]
         self._connect()
 
     def _add_list(self) -> None:
@@ -96,8 +70,8 @@ class QueuePage:
             self.files = gr.File(
                 file_count="multiple", show_label=False, height=130, elem_id="queue-files"
             )
-            # Gradio would copy the files, and trust paths that it did not make.
-            self.files.preprocess = named_uploads  # type: ignore[assignment, method-assign]
+            # Gradio would copy the files.
+            self.files.preprocess = named_files  # type: ignore[assignment, method-assign]
             self.start = gr.Button("Score the table", variant="primary", elem_id="queue-start")
         self.progress = gr.HTML(elem_id="queue-progress")
         self.columns = ColumnPicker()
@@ -119,139 +93,75 @@ class QueuePage:
                 self.export = gr.Button("Export CSV", size="sm", scale=0, elem_id="queue-export")
 
     def _connect(self) -> None:
-        view: list[Any] = [self.filter, self.words, self.blur]
-        screen = self.result.screen
-        outputs = [self.progress, self.list, self.current, self.result.verdict, self.result.details]
+        # Gradio's own check of the share would refuse a box that is empty.
+        self.base_rate.preprocess = lambda sent: sent  # type: ignore[assignment, method-assign]
         for button, picked in ((self.start, []), (self.columns.again, self.columns.pickers)):
             button.click(
                 self.score,
-                [self.files, self.base_rate, screen, *view, *picked],
-                [*outputs, self.cancel, self.listing, self.keys, self.source, *self.columns.parts],
-                concurrency_id="scoring",
+                [self.files, self.base_rate, *picked],
+                [self.source, *self.columns.parts],
+                concurrency_id="opening tables",
                 concurrency_limit=BATCHES_AT_ONCE,
                 **QUIET,
             )
-        self.cancel.click(self.stop, **QUIET)
-        gr.on(
-            [part.change for part in view],
-            self.look,
-            view,
-            outputs,
-            trigger_mode="always_last",
-            **QUIET,
-        )
-        in_turn: dict[str, Any] = {"concurrency_id": "decisions", **QUIET}
-        events = [self.list.click(self.choose, screen, outputs, **in_turn)]
-        events += [
-            button.click(bound(self.press, name), screen, outputs, **in_turn)
-            for name, button in self.buttons.items()
-        ]
-        for event in events:
-            self.result.follow(
-                event.success(
-                    self.open,
-                    self.result.inputs,
-                    self.result.outputs,
-                    trigger_mode="multiple",
-                    **QUIET,
-                    **ANALYSIS,
-                )
-            )
+        sends(self.cancel.click, "queue", "cancel")
+        redraws(self.filter.change, self.words.change, self.blur.change)
         on_download(self.export, self.table, [])
 
-    def score(
-        self,
-        uploads: list[tuple[str, Path]],
-        percent: float,
-        screen: Screen,
-        request: gr.Request,
-        name: str,
-        words: str,
-        blur: bool,
-        *picked: Picked,
-    ) -> Iterator[Updates]:
-        chosen = choices_of(picked)
+    def score(self, files: Files, share: object, request: gr.Request, *picked: Picked) -> Updates:
+        visit, chosen = self.visitors.visit(request), choices_of(picked)
+        # A reload empties the upload box, and leaves the queue.
+        files = files or (visit.desk.files if visit.desk and picked else [])
         try:
-            review = Review(
-                Upload(uploads, chosen), self.analyzer, self.visitors.workspace(request)
-            )
+            paths = [(name, self.uploads.claim(path, request)) for name, path in files]
+            upload = Upload(paths, chosen, self.uploads.copies)
+            review = Review(upload, self.analyzer, visit.workspace, visit.moderator)
         except SeerError as error:
+            visit.table_problem = str(error)
+            visit.changed()
             header = error.header if isinstance(error, UnclearColumns) else ()
-            yield {self.progress: panels.problem(str(error))} | self.columns.show(
-                header, chosen, True
-            )
-            return
-        self.leave(request)
-        desk = self.desks[request.session_hash] = Desk(review, name, words, blur)
-        shown: Updates = {
-            part: gr.update(visible=True) for part in (self.cancel, self.listing, self.keys)
-        }
-        shown |= self.columns.show(review.upload.table.header, review.upload.table.chosen(), False)
-        yield self._select(desk, None, screen) | shown | {self.source: gr.update(open=False)}
-        updated = time.monotonic()
-        with shown_as_error():
-            for item in review.score(percent / 100):
-                if item.post and (image := self.analyzer.inspect(item.post).image):
-                    desk.thumbnails[item.number] = picture_url(image.image, 88)
-                if time.monotonic() - updated >= SECONDS_BETWEEN_UPDATES:
-                    yield self._list(desk)
-                    updated = time.monotonic()
-        yield self._list(desk) | {self.cancel: gr.update(visible=False)}
+            return self.columns.show(header, chosen, True) | {self.source: gr.update(open=True)}
+        with visit.lock:
+            visit.close_desk()
+            visit.table_problem = ""
+            visit.desk = Desk(visit, review, files, slider_value(self.base_rate, share) / 100)
+        visit.changed()
+        return self.restore(request) | {self.source: gr.update(open=False)}
 
-    def stop(self, request: gr.Request) -> None:
-        self._desk(request).review.cancelled.set()
-
-    def leave(self, request: gr.Request) -> None:
-        if desk := self.desks.pop(request.session_hash, None):
-            desk.review.close()
-
-    def look(self, name: str, words: str, blur: bool, request: gr.Request) -> Updates:
-        desk = self._desk(request)
-        desk.filter, desk.words, desk.blur, desk.page = name, words or "", blur, 0
-        return self._list(desk) | {self.current: queue_panels.current_post(desk.current, blur)}
-
-    def choose(self, screen: Screen, event: gr.EventData, request: gr.Request) -> Updates:
-        desk = self._desk(request)
-        if event.action == "page":
-            desk.page = int(event.page)
-            return self._list(desk)
-        return self._select(desk, desk.review.items[int(event.number)], screen)
-
-    def press(self, key: str, screen: Screen, request: gr.Request) -> Updates:
-        desk = self._desk(request)
-        following = desk.neighbour(-1 if key == "previous" else 1)
-        with shown_as_error():
-            if key == "undo":
-                following = desk.review.undo()
-            elif key in queue_panels.DECISIONS and desk.current:
-                desk.review.decide(desk.current, key)
-        return self._select(desk, following or desk.current, screen)
-
-    def open(self, request: gr.Request, screen: Screen, *beliefs: float) -> Iterator[Updates]:
-        item = self._desk(request).current
-        if item and item.post and screen.shown is None:
-            yield from self.result.present(self.analyzer, item.post, request, screen, *beliefs)
-        else:
-            yield gr.skip()
+    def restore(self, request: gr.Request) -> Updates:
+        """The columns of the queue that is open, if one is."""
+        if (desk := self.visitors.visit(request).desk) is None:
+            return gr.skip()
+        table = desk.review.upload.table
+        return self.columns.show(table.header, table.chosen(), False)
 
     def table(self, request: gr.Request) -> dict[str, str]:
-        return {"reviewed.csv": self._desk(request).review.export()}
+        if (desk := self.visitors.visit(request).desk) is None:
+            raise gr.Error(NO_QUEUE, print_exception=False)
+        with shown_as_error():
+            return {"reviewed.csv": desk.review.export()}
 
-    def _desk(self, request: gr.Request) -> Desk:
-        if request.session_hash not in self.desks:
-            raise gr.Error("Upload a table first. Saved decisions are kept.", print_exception=False)
-        return self.desks[request.session_hash]
+    def act(self, turn: Turn, action: Action) -> None:
+        if (desk := self._desk(turn)) and not self.result.act(turn, action):
+            desk.act(action)
 
-    def _select(self, desk: Desk, item: Item | None, screen: Screen) -> Updates:
-        desk.current = item
-        desk.page = next(
-            (n // PAGE for n, each in enumerate(desk.listed()) if each is item), desk.page
-        )
-        current = queue_panels.current_post(item, desk.blur)
-        return self._list(desk) | self.result.clear(screen) | {self.current: current}
+    def draw(self, turn: Turn) -> Updates:
+        desk, problem = self._desk(turn), panels.problem(turn.visit.table_problem)
+        drawn = self.result.draw(turn) | {
+            self.cancel: gr.update(visible=bool(desk and desk.is_scoring)),
+            self.listing: gr.update(visible=bool(desk)),
+            self.keys: gr.update(visible=bool(desk)),
+        }
+        if desk is None:
+            return drawn | {self.progress: problem, self.current: queue_panels.WELCOME}
+        standing, blur = desk.review.standing(), bool(turn.values[self.blur])
+        return drawn | {
+            self.progress: problem + queue_panels.progress(desk, standing),
+            self.list: queue_panels.post_list(desk, desk.listed(standing), standing, blur),
+            self.current: queue_panels.current_post(desk, standing, blur),
+        }
 
-    def _list(self, desk: Desk) -> Updates:
-        items = desk.listed()
-        desk.page = max(0, min(desk.page, (len(items) - 1) // PAGE))
-        listing = queue_panels.post_list(items, desk.page, desk.current, desk.thumbnails, desk.blur)
-        return {self.progress: queue_panels.progress(desk.review), self.list: listing}
+    def _desk(self, turn: Turn) -> Desk | None:
+        if (desk := turn.visit.desk) and turn.values[self.filter] in FILTERS:
+            desk.show_only(turn.values[self.filter], str(turn.values[self.words] or ""))
+        return desk

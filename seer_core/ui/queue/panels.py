@@ -1,15 +1,14 @@
 """The HTML of the Queue tab."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from html import escape
 
-from seer_core.desk.review import Item, Review
-from seer_core.inputs.picture import load_picture
+from seer_core.desk.review import Item, Standing, decision_on
 from seer_core.ui.phrases import percent
-from seer_core.ui.pictures import picture_url
+from seer_core.ui.queue.desk import PAGE, Desk
+from seer_core.ui.result import history
 from seer_core.ui.result.panels import VERDICT_MARKS, note, problem
 
-PAGE = 40
 DECISIONS = {"real": "saved as real", "fake": "saved as fake", "skip": "skipped"}
 WELCOME = """
 <section class="welcome">
@@ -24,29 +23,31 @@ WELCOME = """
 """
 
 
-def progress(review: Review) -> str:
+def progress(desk: Desk, standing: Standing) -> str:
+    review = desk.review
     done, total = len(review.items), len(review.rows)
-    if done < total and not review.cancelled.is_set():
+    if desk.is_scoring:
         bar = f'<progress value="{done}" max="{total}" aria-label="Scoring"></progress>'
         return f'<div class="progress">{bar}{note(f"Scored {done:,} of {total:,}.")}</div>'
-    state = f"Scored {total:,} posts" if done == total else f"Cancelled after {done:,} of {total:,}"
-    decided = sum(item.decision in ("real", "fake") for item in review.items)
+    stopped = "Stopped" if desk.scoring_problem else "Cancelled"
+    state = f"Scored {total:,} posts" if done == total else f"{stopped} after {done:,} of {total:,}"
+    decided = sum(item.key in standing for item in review.rows)
     kept = "" if review.workspace.folder else " Decisions are forgotten when you leave this page."
-    notes = [f"{state}; {decided:,} decided.{kept}", *review.upload.table.notices()]
-    return f'<div class="progress" role="status">{"".join(map(note, notes))}</div>'
+    notes = "".join(map(note, [f"{state}; {decided:,} decided.{kept}", *review.notices()]))
+    return f'{problem(desk.scoring_problem)}<div class="progress" role="status">{notes}</div>'
 
 
-def post_list(
-    items: Sequence[Item],
-    page: int,
-    current: Item | None,
-    thumbnails: Mapping[int, str],
-    blur: bool,
-) -> str:
+def post_list(desk: Desk, items: Sequence[Item], standing: Standing, blur: bool) -> str:
     if not items:
         return note("No posts here.")
+    page = desk.page
     rows = "".join(
-        _row(item, item is current, thumbnails.get(item.number))
+        _row(
+            item,
+            item is desk.current,
+            desk.thumbnails.get(item.number),
+            decision_on(item, standing),
+        )
         for item in items[page * PAGE :][:PAGE]
     )
     first, last = page * PAGE + 1, min(len(items), (page + 1) * PAGE)
@@ -65,13 +66,11 @@ def post_list(
     return f'<div class="{"blurring" * blur}"><div class="post-list">{rows}</div>{pager}</div>'
 
 
-def _row(item: Item, current: bool, thumbnail: str | None) -> str:
+def _row(item: Item, current: bool, thumbnail: str | None, decision: str) -> str:
     picture = f'<img alt="" src="{thumbnail}">' if thumbnail else ""
     verdict = item.cells.get("verdict", "")
     risk = f"{VERDICT_MARKS[verdict]} {percent(item.risk)}" if verdict else "error"
-    status = DECISIONS.get(item.decision) or (
-        "seen before" if item.cells.get("seen_before") else ""
-    )
+    status = DECISIONS.get(decision) or ("seen before" if item.cells.get("seen_before") else "")
     label = item.text[:160].strip() or item.cells.get("caption") or item.cells.get("error", "")
     return (
         f'<button class="post-row" data-action="open" data-number="{item.number}" '
@@ -81,17 +80,21 @@ def _row(item: Item, current: bool, thumbnail: str | None) -> str:
     )
 
 
-def current_post(item: Item | None, blur: bool) -> str:
+def current_post(desk: Desk, standing: Standing, blur: bool) -> str:
+    item, moderator = desk.current, desk.review.moderator
     if item is None:
-        return note("Select a post from the list.")
+        return note(desk.message or "Select a post from the list, or press J.")
     picture = ""
-    if item.post and item.post.image:
-        url = picture_url(load_picture(item.post.image).image, 480)
-        picture = f'<span class="thumb"><img alt="The post\'s image" src="{url}"></span>'
-    name = f"Post {item.id[:40]}" if item.id else f"Row {item.number + 1}"
-    status = f", {DECISIONS[item.decision]}" if item.decision else ""
+    if desk.picture:
+        picture = f'<span class="thumb"><img alt="The post\'s image" src="{desk.picture}"></span>'
+    title = f"Post {item.id[:40]}" if item.id else f"Row {item.number + 1}"
+    if decision := decision_on(item, standing):
+        title += f", {DECISIONS[decision]}"
+    if item.key in standing:
+        title += history.whose(standing[item.key], moderator)
+    asked = history.conflict(*desk.conflict, moderator, keys=True) if desk.conflict else ""
     return (
-        f'<section class="card current {"blurring" * blur}">{picture}<div>{note(name + status)}'
-        f'<p class="post" dir="auto" tabindex="0">{escape(item.text[:5000])}</p>'
-        f"{problem(item.cells.get('error', ''))}</div></section>"
+        f'{asked}{problem(desk.message)}<section class="card current {"blurring" * blur}">'
+        f'{picture}<div>{note(title)}<p class="post" dir="auto" tabindex="0">'
+        f"{escape(item.text[:5000])}</p>{problem(item.cells.get('error', ''))}</div></section>"
     )

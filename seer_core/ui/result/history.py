@@ -1,9 +1,11 @@
-"""The HTML of what stands beside a verdict: earlier cases, and the text in the image."""
+"""The HTML of what stands beside a verdict: earlier decisions, and the text in the image."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from html import escape
 
+from seer_core.desk.history import Event
 from seer_core.desk.workspace import Match
+from seer_core.inputs.screenshot import post_lines
 from seer_core.ui.pictures import jpeg_url
 from seer_core.ui.result.panels import heading
 
@@ -14,7 +16,8 @@ LIKENESS = {
 }
 
 
-def seen_before(matches: Sequence[Match], deletable: bool = True) -> str:
+def seen_before(matches: Sequence[Match], gone: Container[str] = (), deletable: bool = True) -> str:
+    """A case that is `gone` keeps its place, so that no other Delete slides under the pointer."""
     if not matches:
         return ""
     items = []
@@ -24,7 +27,8 @@ def seen_before(matches: Sequence[Match], deletable: bool = True) -> str:
             f'<button class="chip" data-action="forget" data-key="{case.key}">Delete case</button>'
         )
         items.append(
-            f'<li class="match"><span class="thumb">{picture}</span><div><p>'
+            f'<li class="{"gone" if case.key in gone else "match"}">'
+            f'<span class="thumb">{picture}</span><div><p>'
             f'<b class="{case.decision}">Decided {case.decision}</b> '
             f"<small>{escape(case.date[:10])} · {LIKENESS[tuple(likeness)]} · "  # type: ignore[index]
             f'case {escape(case.id[:40])}</small></p><p dir="auto">{escape(case.text[:280])}</p>'
@@ -40,7 +44,28 @@ def image_text(found: str, offer: bool = False, alone: bool = False) -> str:
         return ""
     label = "This image has text. Check that as the post" if alone else "Check this as the post"
     button = f'<button class="chip{" strong" * alone}" data-action="use">{label}</button>'
+    lines = found.splitlines()
+    post = post_lines(lines)
+    marked = "\n".join(
+        escape(line) if place in post else f"<s>{escape(line)}</s>"
+        for place, line in enumerate(lines)
+    )
+    aside = "struck lines are not part of the post" if len(post) < len(lines) else ""
     return (
-        f'<section class="card image-text">{heading("Text in the image")}'
-        f'<p dir="auto" tabindex="0">{escape(found)}</p>{button if offer else ""}</section>'
+        f'<section class="card image-text">{heading("Text in the image", aside)}'
+        f'<p dir="auto" tabindex="0">{marked}</p>{button if offer else ""}</section>'
+    )
+
+
+def whose(standing: Event, moderator: str) -> str:
+    return "" if standing.author == moderator else " by someone else"
+
+
+def conflict(standing: Event, wanted: str, moderator: str, keys: bool = False) -> str:
+    yes, no = (" (Y)", " (N)") if keys else ("", "")
+    return (
+        f'<div class="problem conflict" role="alert"><span>Not saved yet. This post was saved as '
+        f"<b>{standing.action}</b>{whose(standing, moderator)} on {escape(standing.date[:10])}."
+        f'</span><button class="chip" data-action="overrule">Change to {wanted}{yes}</button>'
+        f'<button class="chip" data-action="yield">Keep {standing.action}{no}</button></div>'
     )

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field, replace
 from html import escape
 
-from seer_core.errors import InputError
 from seer_core.inputs.post import Post, without_words
 from seer_core.report import VERDICT_WORDS, Report
 from seer_core.ui.phrases import percent
@@ -13,7 +12,7 @@ from seer_core.ui.phrases import percent
 class WhatIf:
     spans: set[tuple[int, int]] = field(default_factory=set)
     parts: set[str] = field(default_factory=set)  # "image", "comments"
-    report: Report | InputError | None = None
+    report: Report | str | None = None  # or why there is none
 
     def applied_to(self, post: Post) -> Post:
         return replace(
@@ -37,8 +36,8 @@ class WhatIf:
     def _answer(self, original: Report) -> str:
         if self.report is None:
             return ""
-        if isinstance(self.report, InputError):
-            after = "nothing is left to check"
+        if isinstance(self.report, str):
+            after = self.report
         else:
             after = _call(self.report.expecting(original.base_rate))
         count = len(self.spans)

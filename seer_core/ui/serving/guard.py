@@ -21,8 +21,10 @@ RELAY = re.compile(r"/(?:file[=/]\W*https?:|proxy=)", re.IGNORECASE)
 URL = re.compile(r"\W*https?:", re.IGNORECASE)
 # Gradio has more routes, for recordings and for editing code, that SEER has no use for.
 POSTED_TO = re.compile(
-    r"/(?:login|gradio_api/(?:upload|queue/join|cancel|reset|(?:call|run|api)/.+))/?$"
+    r"/(?:login|seer/leave|gradio_api/(?:upload|queue/join|cancel|reset|(?:call|run|api)/.+))/?$"
 )
+# It would write a session's post to disk, at an address that anyone can open.
+DEEP_LINK = re.compile(r"/gradio_api/deep_link/?$")
 PUBLISHED = re.compile(r"/gradio_api/(?:call|run|api)/(?:v2/)?analyze/?$")
 NO_FETCHING = "SEER fetches no links. Upload the file itself."
 
@@ -49,10 +51,11 @@ class Guard:
 async def _admit(scope: Scope, receive: Receive) -> Receive:
     if RELAY.search(scope["path"]):
         raise Refusal(403, NO_FETCHING)
-    if scope["method"] != "POST":
-        return receive
-    if not POSTED_TO.search(scope["path"]):
+    posted = scope["method"] == "POST"
+    if DEEP_LINK.search(scope["path"]) or (posted and not POSTED_TO.search(scope["path"])):
         raise Refusal(404, "SEER has no such route.")
+    if not posted:
+        return receive
     if _from_another_site(Headers(scope=scope)) and not PUBLISHED.search(scope["path"]):
         raise Refusal(403, "Another site's page cannot act here.")
     upload = scope["path"] in ("/gradio_api/upload", f"{scope.get('root_path')}/gradio_api/upload")

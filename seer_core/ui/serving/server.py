@@ -13,15 +13,19 @@ from seer_core.errors import SeerError
 from seer_core.inputs.post import Post
 from seer_core.ui.check.examples import EXAMPLES
 from seer_core.ui.check.page import CheckPage
+from seer_core.ui.live import connect
 from seer_core.ui.model.page import add_model_tab
 from seer_core.ui.parts import ASSETS, QUIET, script
 from seer_core.ui.queue.page import QueuePage
 from seer_core.ui.result.panels import MASTHEAD, note
 from seer_core.ui.serving.guard import MAX_UPLOAD_MEGABYTES, Guard
+from seer_core.ui.serving.housekeeping import Housekeeping
+from seer_core.ui.serving.pulse import Pulse
 from seer_core.ui.serving.secret import PARAMETER, Admission
+from seer_core.ui.serving.uploads import PrivateUploads, Uploads
 from seer_core.ui.serving.visitors import MOST_VISITORS, Visitors, login
 
-UPLOAD_LIFETIME_SECONDS = 3600
+SCRIPTS = ("connection", "paste", "keys", "clicks")
 QUEUE_LENGTH = 64
 
 THEME = gr.themes.Base(
@@ -59,19 +63,17 @@ def launch(
     Gradio listens on loopback unless GRADIO_SERVER_NAME is set.
     """
     visitors = Visitors(workspace)
-    with gr.Blocks(
-        title="SEER",
-        analytics_enabled=False,
-        fill_width=True,
-        delete_cache=(UPLOAD_LIFETIME_SECONDS // 6, UPLOAD_LIFETIME_SECONDS),
-    ) as blocks:
+    examples = [example.image for example in EXAMPLES if example.image]
+    uploads = Uploads(examples)
+    with gr.Blocks(title="SEER", analytics_enabled=False, fill_width=True) as blocks:
         gr.HTML(MASTHEAD, elem_id="masthead")
         greeting = gr.HTML(elem_id="greeting")
+        courier = gr.HTML(js_on_load="seer.connect(element, trigger);", elem_id="connection")
         with gr.Tabs(elem_id="desk"):
             with gr.Tab("Check", elem_id="check-tab"):
-                check = CheckPage(analyzer, captioner, theta, visitors)
+                check = CheckPage(analyzer, captioner, theta, visitors, uploads)
             with gr.Tab("Queue", elem_id="queue-tab"):
-                queue = QueuePage(check.default_analyzer(), visitors, check.base_rate)
+                queue = QueuePage(check.default_analyzer(), visitors, uploads, check.base_rate)
             with gr.Tab("Model", elem_id="model") as tab:
                 add_model_tab(analyzer, tab)
 
@@ -79,22 +81,32 @@ def launch(
             return note(said) if (said := visitors.greeting(request)) else ""
 
         blocks.load(greet, None, greeting, **QUIET)
-        blocks.unload(visitors.leave)
-        blocks.unload(queue.leave)
+        blocks.load(queue.restore, None, queue.columns.parts, **QUIET)
+        blocks.load(None, None, check.draft, js="() => seer.takeDraft()")
+        connect(courier, visitors, {"check": check, "queue": queue})
     default = check.default_analyzer()
     default.captioner()
+    middleware = [
+        Middleware(Guard),
+        Middleware(Admission, visitors.secret),
+        Middleware(PrivateUploads, uploads),
+        Middleware(Pulse, visitors),
+    ]
     try:
         blocks.queue(max_size=QUEUE_LENGTH).launch(
             server_port=port,
             prevent_thread_lock=True,
             share=False,
-            allowed_paths=[example.image for example in EXAMPLES if example.image],
+            allowed_paths=examples,
             state_session_capacity=MOST_VISITORS,
             auth=login(),
-            app_kwargs={"middleware": [Middleware(Guard), Middleware(Admission, visitors.secret)]},
+            app_kwargs={
+                "middleware": middleware,
+                "lifespan": Housekeeping(visitors, uploads).lifespan,
+            },
             theme=THEME,
             css_paths=[ASSETS / "page.css", ASSETS / "queue.css"],
-            head=f"<script>{script('paste')}{script('keys')}{script('clicks')}</script>",
+            head=f"<script>{''.join(map(script, SCRIPTS))}</script>",
             favicon_path=ASSETS / "icon.svg",
             max_file_size=MAX_UPLOAD_MEGABYTES * 2**20,
             footer_links=["api"],

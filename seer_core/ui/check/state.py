@@ -1,0 +1,120 @@
+"""What one page's Check tab shows."""
+
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import NamedTuple
+
+from seer_core.analyzer import Analyzer
+from seer_core.desk.history import Conflict
+from seer_core.desk.workspace import Entry, entry_for
+from seer_core.errors import InputError, WorkspaceError
+from seer_core.inputs.picture import UnchangingFile
+from seer_core.inputs.post import Post
+from seer_core.ui.check.switches import Models
+from seer_core.ui.live import attempt
+from seer_core.ui.parts import Updates
+from seer_core.ui.result import history, panels
+from seer_core.ui.result.checking import Checking, require_image
+from seer_core.ui.serving.visit import Visit
+
+LOOKING = ThreadPoolExecutor(1, "seer-look")
+
+
+class Typed(NamedTuple):
+    text: str
+    image: str  # the upload's path, or empty
+    comments: str
+
+
+class Looking:
+    """Work on an image as soon as it is there, so that Check finds the slow part done."""
+
+    def __init__(self, path: str = "") -> None:
+        self.path, self.html, self.dropped = path, "", False
+
+    def start(self, visit: Visit, analyzer: Future[Analyzer], image: UnchangingFile) -> None:
+        def look() -> None:
+            caption = None if self.dropped else analyzer.result().prepare(image)
+            self.html = panels.note(caption) if caption else ""
+
+        self.html = panels.working("Looking at the image…")
+        analyzer.add_done_callback(lambda _: LOOKING.submit(attempt, visit, look, self.fail))
+
+    def fail(self, problem: str) -> None:
+        self.html = panels.problem(problem)
+
+
+class CheckState:
+    def __init__(self, visit: Visit, models: Models) -> None:
+        self.visit, self.models = visit, models
+        self.image: UnchangingFile | None = None
+        self.looking = Looking()
+        self.fill: Updates = {}  # for the boxes, at the next drawing
+        self.checking: Checking | None = None
+        self.checked: Typed | None = None
+        self.problem = self.remark = self._saved_key = ""
+        self._unsettled: tuple[Entry, int] | None = None
+
+    def clear(self, problem: str = "") -> None:
+        if self.checking:
+            self.checking.drop()
+        self.checking = self.checked = self._unsettled = None
+        self.problem, self.remark, self._saved_key = problem, "", ""
+
+    def check(self, post: Post, typed: Typed) -> None:
+        self.clear()
+        self.checking, self.checked = Checking(self.visit, self.models.analyzer, post), typed
+
+    def look_at(self, path: str, claim: Callable[[str], UnchangingFile]) -> None:
+        if path == self.looking.path:
+            return
+        self.looking.dropped = True
+        self.looking = Looking(path)
+        try:
+            if path:
+                self.looking.start(self.visit, self.models.analyzer, claim(path))
+        except InputError as error:
+            self.looking.fail(str(error))
+
+    def status(self) -> str:
+        """Whether the post is saved is read from the workspace, where others may change it."""
+        workspace = self.visit.workspace
+        if self.remark or not self._saved_key:
+            return self.remark
+        if (standing := workspace.standing([self._saved_key]).get(self._saved_key)) is None:
+            return panels.note("The saved case has been deleted.")
+        kept = "." if workspace.folder else ", until you leave this page."
+        saved = f"Saved as {standing.action}{history.whose(standing, self.visit.moderator)}{kept}"
+        return f'<p class="finding" role="status">{saved}</p>'
+
+    def save(self, decision: str, analyzer: Analyzer) -> None:
+        if self.checking is None:
+            return
+        require_image(post := self.checking.post)
+        entry = entry_for(post, analyzer.without_caption().inspect(post), decision)
+        self._decide(entry, None)
+
+    def settle(self, overrule: bool) -> None:
+        unsettled, self._unsettled, self.remark = self._unsettled, None, ""
+        if unsettled and overrule:
+            self._decide(*unsettled)
+
+    def _decide(self, entry: Entry, overruling: int | None) -> None:
+        workspace, moderator, decision = (
+            self.visit.workspace,
+            self.visit.moderator,
+            entry.case.decision,
+        )
+        self._unsettled = None
+        try:
+            workspace.decide(entry, moderator, overruling)
+        except Conflict as conflict:
+            if conflict.standing.author == moderator:
+                self._decide(entry, conflict.standing.number)
+            else:
+                self._unsettled = entry, conflict.standing.number
+                self.remark = history.conflict(conflict.standing, decision, moderator)
+        except WorkspaceError as error:
+            self.remark = panels.problem(f"Not saved. {error}")
+        else:
+            self.remark, self._saved_key = "", workspace.key_for(entry)
