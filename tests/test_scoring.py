@@ -2,11 +2,14 @@ import os
 import signal
 import subprocess
 import sys
+import weakref
 
 import pytest
 
 from seer_core import InputError, Post
-from seer_core.desk.scoring import Scored, score_table
+from seer_core.desk import cluster, scoring
+from seer_core.desk.scoring import Scored, job_of, score_table
+from seer_core.desk.workspace import Workspace
 from seer_core.runtime import resumable
 from seer_core.tables.table import Table
 from tests.test_cli import read_back
@@ -66,7 +69,18 @@ def test_other_settings_start_again_and_two_runs_do_not_mix(numbers, tmp_path, m
     assert (len(scored), len(read_back(output))) == (40, 40)
 
 
-def test_ray_gives_the_same_table(command, analyzer, photo, tmp_path, monkeypatch):
+def test_the_output_is_marked_as_utf8_for_excel_and_is_no_workbook_or_database(numbers, tmp_path):
+    score_table(numbers, tmp_path / "out.csv", echo([]))
+    assert (tmp_path / "out.csv").read_bytes().startswith(b"\xef\xbb\xbftext,verdict")
+    Workspace(tmp_path)
+    for name, cause in (("out.xlsx", "Name it out.csv"), ("cases.sqlite", "a database")):
+        with pytest.raises(InputError, match=cause):
+            score_table(numbers, tmp_path / name, echo([]))
+
+
+def test_ray_gives_the_same_table_and_holds_few_posts(
+    command, analyzer, photo, tmp_path, monkeypatch
+):
     for name, value in {
         "RAY_USAGE_STATS_ENABLED": "0",
         "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
@@ -82,13 +96,23 @@ def test_ray_gives_the_same_table(command, analyzer, photo, tmp_path, monkeypatc
         "node_ip_address": "127.0.0.1",
         "include_dashboard": False,
     }
-    cluster = Cluster(initialize_head=True, head_node_args=head)
+    alive, held = weakref.WeakSet(), []
+
+    def counted(table, row):
+        alive.add(job := job_of(table, row))
+        held.append(len(alive))
+        return job
+
+    monkeypatch.setattr(scoring, "job_of", counted)
+    monkeypatch.setattr(cluster, "POSTS_PER_BLOCK", 4)
+    machines = Cluster(initialize_head=True, head_node_args=head)
     try:
         status, *_ = command(
-            "score", tmp_path / "in.csv", "-o", tmp_path / "out.csv", "--ray", cluster.address
+            "score", tmp_path / "in.csv", "-o", tmp_path / "out.csv", "--ray", machines.address
         )
     finally:
-        cluster.shutdown()
+        machines.shutdown()
+    assert len(held) == len(rows) and max(held) <= 3 * cluster.POSTS_PER_BLOCK
     scored = read_back(tmp_path / "out.csv")
     assert (status, "no image at" in scored.pop(2)["error"]) == (0, True)
     assert [float(row["p_fake"]) for row in scored] == pytest.approx(

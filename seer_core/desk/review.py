@@ -167,10 +167,10 @@ class Review:
         for item in self.rows:
             cells, decision = item.cells, decision_on(item, standing)
             if item.number >= scored:
-                cells, decision = (
-                    {"error": "Not scored."},
-                    decision or self._exported_decision(item),
-                )
+                cells = {"error": "Not scored."}
+            if "error" in cells:
+                # It could not be saved, so the table has the only copy.
+                decision = decision or self._exported_decision(item)
             results = ((cells | {"decision": decision}).get(name, "") for name in EXPORTED)
             lines.append(row_line(kept(item.row), len(header) - len(dropped), results))
         return "".join(lines)

@@ -19,8 +19,8 @@ def with_post(record: dict[str, Any]) -> dict[str, Any]:
     """The record, with `text` and the first picture at its top if it is one of theirs."""
     if isinstance(tweet := record.get("tweet"), dict):
         links = _strings(tweet, "extended_entities", "media", "media_url_https")
-        files = (f"tweets_media/{tweet.get('id_str')}-{link.rpartition('/')[2]}" for link in links)
-        return record | _picture(files)
+        named = (f"tweets_media/{tweet.get('id_str')}-{link.rpartition('/')[2]}" for link in links)
+        return record | _picture(named)
     if not _is_metas(record):
         return record
     record = _respelt(record)

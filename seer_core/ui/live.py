@@ -71,7 +71,12 @@ def connect(courier: gr.HTML, visitors: Visitors, tabs: Mapping[str, Tab]) -> No
     controls = list(dict.fromkeys(part for tab in tabs.values() for part in tab.controls))
     outputs = [part for tab in tabs.values() for part in tab.outputs]
 
-    def take_turn(request: gr.Request, event: gr.EventData, *sent: Any) -> Updates:
+    places = {part: place for place, part in enumerate(outputs)}
+    # Gradio builds every output anew on every event, changed or not. So the changes travel as
+    # one value, which the browser hands out.
+    changes = gr.JSON(visible=False)
+
+    def take_turn(request: gr.Request, event: gr.EventData, *sent: Any) -> list[Any]:
         with shown_as_error():
             visit, values = visitors.visit(request), dict(zip(controls, sent, strict=True))
             with visit.lock:
@@ -85,12 +90,12 @@ def connect(courier: gr.HTML, visitors: Visitors, tabs: Mapping[str, Tab]) -> No
                 wanted = {
                     part: new for tab in tabs.values() for part, new in tab.draw(turn).items()
                 }
-                return _changes(turn, wanted) or gr.skip()
+                return [(places[part], _encoded(part, new)) for part, new in _changes(turn, wanted)]
 
     answer = courier.click(
         take_turn,
         controls,
-        outputs,
+        changes,
         queue=False,
         # A control that Gradio found invalid would stop every turn.
         preprocess=False,
@@ -98,13 +103,20 @@ def connect(courier: gr.HTML, visitors: Visitors, tabs: Mapping[str, Tab]) -> No
         show_progress_on=courier,
         **QUIET,
     )
-    answer.success(None, js="() => seer.answered(true)")
-    answer.failure(None, js="() => seer.answered(false)")
+    drawn = answer.success(None, changes, outputs, js="(changes) => seer.handOut(changes)")
+    drawn.success(None, js="() => seer.answered(true)")
+    for step in (answer, drawn):
+        step.failure(None, js="() => seer.answered(false)")
 
 
-def _changes(turn: Turn, wanted: Updates) -> Updates:
+def _changes(turn: Turn, wanted: Updates) -> list[tuple[Any, Any]]:
     known = turn.page.drawn | turn.values
     changes = {part: new for part, new in wanted.items() if part not in known or known[part] != new}
     turn.page.drawn |= changes
-    # Gradio takes an update apart as it sends it.
-    return {part: dict(new) if isinstance(new, dict) else new for part, new in changes.items()}
+    return list(changes.items())
+
+
+def _encoded(part: Any, new: Any) -> Any:
+    if isinstance(part, gr.Plot) and (plot := part.postprocess(new["value"])):
+        return new | {"value": plot.model_dump()}
+    return new

@@ -50,17 +50,17 @@ class Visitor:
         return session, self.http.post("queue/join", json=request)
 
     def check(self, text, image, comments):
-        """Takes turns until the verdict has its reason, or there is a problem in its place."""
+        """Takes turns until the verdict has its reason, or the page shows a problem."""
         number, defaults = self.events["take_turn"]
         values = [text, self.uploaded(image, self.tab), comments, *defaults[3:]]
         request = {"fn_index": number, "data": values, "session_hash": self.tab["x-seer-visit"]}
         actions, seen = [{"tab": "check", "action": "check"}], ""
         while True:
             turn = request | {"event_data": {"actions": actions, "afresh": True}}
-            drawn = self.http.post("run/predict", json=turn, headers=self.tab).json()["data"]
-            verdict = drawn[self.events["verdict"]]
-            if 'class="reason"' in verdict or 'class="problem"' in verdict:
-                return verdict
+            answer = self.http.post("run/predict", json=turn, headers=self.tab).json()
+            for _, html in answer["data"][0]:
+                if 'class="reason"' in str(html) or 'class="problem"' in str(html):
+                    return html
             pulse = self.http.get(f"{self.url}/seer/pulse?seen={seen}", headers=self.tab)
             actions, seen = [], pulse.json()["version"]
 
@@ -80,11 +80,9 @@ class Visitor:
 def page_events(url):
     config = httpx.get(f"{url}/config").json()
     values = {part["id"]: part["props"].get("value") for part in config["components"]}
-    events = {event["api_name"]: event for event in config["dependencies"]}
-    verdict = next(p["id"] for p in config["components"] if p["props"].get("elem_id") == "verdict")
-    return {"verdict": events["take_turn"]["outputs"].index(verdict)} | {
-        name: (event["id"], [values[part] for part in event["inputs"]])
-        for name, event in events.items()
+    return {
+        event["api_name"]: (event["id"], [values[part] for part in event["inputs"]])
+        for event in config["dependencies"]
     }
 
 

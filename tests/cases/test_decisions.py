@@ -138,6 +138,15 @@ def test_an_export_comes_back_with_its_decisions_and_scores(sit, tmp_path):
     assert again.review.notices()[-1].endswith("has since changed: 1.")
 
 
+def test_an_export_that_comes_back_without_a_picture_keeps_that_decision(sit, tmp_path):
+    ann, items = sit("ann")
+    ann.decide(items[0], "fake")
+    export = ann.review.export().replace("chelsea.png", "left-behind.png")
+    (tmp_path / "reviewed.csv").write_bytes(export.encode())
+    row = exported(sit("bob", "reviewed.csv", "elsewhere")[0])[0]
+    assert (row["decision"], "No image named" in row["error"]) == ("fake", True)
+
+
 def test_another_tables_labels_are_no_decisions(sit, tmp_path):
     write_table(tmp_path / "labelled.csv", [{"text": "a dog", "label": "fake"}])
     assert decisions(sit("ann", "labelled.csv")[0]) == [""]

@@ -34,19 +34,19 @@ window.seer ??= (() => {
   const plainFetch = window.fetch.bind(window);
   window.fetch = async (resource, options) => {
     const url = String(resource.url ?? resource);
-    if (!/\/(gradio_api|seer)\//.test(url)) return plainFetch(resource, options);
+    if (!/\/gradio_api\/|\/seer\/(pulse|leave)/.test(url)) return plainFetch(resource, options);
     const headers = new Headers(options?.headers ?? resource.headers);
     headers.set("x-seer-visit", kept.token);
-    const request = plainFetch(resource, { ...options, headers });
-    if (!url.includes("/gradio_api/run/")) return request;
+    if (!url.includes("/gradio_api/run/")) return plainFetch(resource, { ...options, headers });
+    turn = new AbortController();
     // A turn that fails is given to Gradio as a plain error, for which it does not reload the page.
-    const response = await request.catch(() => null);
+    const response = await plainFetch(resource, { ...options, headers, signal: turn.signal }).catch(() => null);
     if (response && response.status !== 401) return response;
-    setCutOff(response ? SIGNED_OUT : OFFLINE);
+    setCutOff(response ? SIGNED_OUT : cutOff ?? OFFLINE);
     return Response.json({ error: UNANSWERED }, { status: 503 });
   };
 
-  let banner = null, trigger = null, cutOff = null;
+  let banner = null, trigger = null, turn = null, cutOff = null;
   function say(message, label, action) {
     banner.replaceChildren();
     if (!message) return;
@@ -58,6 +58,8 @@ window.seer ??= (() => {
     cutOff = message;
     troubled ||= Boolean(message);
     actions.length = 0;
+    // On a line that has gone dead, it would never be answered.
+    if (message) turn?.abort();
     document.body.classList.toggle("cut-off", Boolean(message));
     say(message, message === SIGNED_OUT && "Sign in again", () => location.reload());
   }
@@ -121,6 +123,8 @@ window.seer ??= (() => {
   return {
     send,
     answered,
+    // Gradio leaves alone an output for which there is no value.
+    handOut: (changes) => Object.assign([], Object.fromEntries(changes)),
     connect(element, triggerEvent) {
       const first = !trigger;
       [banner, trigger] = [element, triggerEvent];

@@ -31,7 +31,7 @@ class Desk:
         self.checking: Checking | None = None
         self.conflict: tuple[Event, str] | None = None  # what stands, and what was asked for
         self.picture = self.message = self.scoring_problem = ""
-        arguments = visit, lambda: self._score(base_rate), self._stop_scoring
+        arguments = visit, lambda: self._score_in_turn(base_rate), self._stop_scoring
         threading.Thread(target=attempt, args=arguments, daemon=True).start()
 
     @property
@@ -125,15 +125,23 @@ class Desk:
             if item.post.image:
                 self.picture = picture_url(load_picture(item.post.image).image, 480)
 
+    def _score_in_turn(self, base_rate: float) -> None:
+        try:
+            with SCORING:
+                self._score(base_rate)
+        except Exception:
+            # The last post may lose its files, or its threads, when a queue or the server closes.
+            if not self.review.cancelled.is_set():
+                raise
+
     def _score(self, base_rate: float) -> None:
-        with SCORING:
-            updated = time.monotonic()
-            for item in self.review.score(base_rate):
-                if item.post and (image := self.review.analyzer.inspect(item.post).image):
-                    self.thumbnails[item.number] = picture_url(image.image, 88)
-                if time.monotonic() - updated >= SECONDS_BETWEEN_UPDATES:
-                    self.visit.changed()
-                    updated = time.monotonic()
+        updated = time.monotonic()
+        for item in self.review.score(base_rate):
+            if item.post and (image := self.review.analyzer.inspect(item.post).image):
+                self.thumbnails[item.number] = picture_url(image.image, 88)
+            if time.monotonic() - updated >= SECONDS_BETWEEN_UPDATES:
+                self.visit.changed()
+                updated = time.monotonic()
 
     def _stop_scoring(self, problem: str) -> None:
         self.scoring_problem = problem

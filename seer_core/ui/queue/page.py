@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import Any
 
 import gradio as gr
-from gradio.data_classes import ListFiles
 
 from seer_core.analyzer import Analyzer
 from seer_core.desk.review import FILTERS, Review
@@ -15,7 +14,7 @@ from seer_core.ui.live import Action, Turn, redraws, sends, slider_value
 from seer_core.ui.parts import QUIET, Updates, clickable, on_download, shown_as_error
 from seer_core.ui.queue import panels as queue_panels
 from seer_core.ui.queue.columns import ColumnPicker, Picked, choices_of
-from seer_core.ui.queue.desk import BATCHES_AT_ONCE, Desk, Files
+from seer_core.ui.queue.desk import BATCHES_AT_ONCE, Desk
 from seer_core.ui.queue.learning import add_learning
 from seer_core.ui.result import panels
 from seer_core.ui.result.checking import Checking
@@ -33,10 +32,6 @@ KEYS = {
     "previous": "↑ (K)",
     "next": "↓ (J)",
 }
-
-
-def named_files(files: ListFiles | None) -> Files:
-    return [(file.orig_name or Path(file.path).name, file.path) for file in files or ()]
 
 
 def _checking(visit: Visit, page: Page) -> Checking | None:
@@ -70,8 +65,6 @@ class QueuePage:
             self.files = gr.File(
                 file_count="multiple", show_label=False, height=130, elem_id="queue-files"
             )
-            # Gradio would copy the files.
-            self.files.preprocess = named_files  # type: ignore[assignment, method-assign]
             self.start = gr.Button("Score the table", variant="primary", elem_id="queue-start")
         self.progress = gr.HTML(elem_id="queue-progress")
         self.columns = ColumnPicker()
@@ -93,13 +86,13 @@ class QueuePage:
                 self.export = gr.Button("Export CSV", size="sm", scale=0, elem_id="queue-export")
 
     def _connect(self) -> None:
-        # Gradio's own check of the share would refuse a box that is empty.
-        self.base_rate.preprocess = lambda sent: sent  # type: ignore[assignment, method-assign]
         for button, picked in ((self.start, []), (self.columns.again, self.columns.pickers)):
             button.click(
                 self.score,
                 [self.files, self.base_rate, *picked],
                 [self.source, *self.columns.parts],
+                # Gradio would copy the files, and refuse a share whose box is empty.
+                preprocess=False,
                 concurrency_id="opening tables",
                 concurrency_limit=BATCHES_AT_ONCE,
                 **QUIET,
@@ -108,8 +101,13 @@ class QueuePage:
         redraws(self.filter.change, self.words.change, self.blur.change)
         on_download(self.export, self.table, [])
 
-    def score(self, files: Files, share: object, request: gr.Request, *picked: Picked) -> Updates:
+    def score(
+        self, sent: list[dict[str, str]] | None, share: object, request: gr.Request, *picked: Picked
+    ) -> Updates:
         visit, chosen = self.visitors.visit(request), choices_of(picked)
+        files = [
+            (file["orig_name"] or Path(file["path"]).name, file["path"]) for file in sent or ()
+        ]
         # A reload empties the upload box, and leaves the queue.
         files = files or (visit.desk.files if visit.desk and picked else [])
         try:

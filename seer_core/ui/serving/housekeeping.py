@@ -35,7 +35,7 @@ class Housekeeping:
             await asyncio.sleep(ROUND_SECONDS)
             try:
                 await asyncio.to_thread(self._round)
-                _forget_sessions(app.state_holder, self.visitors.sessions())
+                _forget_sessions(app.state_holder)
             # The promises of privacy rest on the next round, whatever stopped this one.
             except Exception:
                 traceback.print_exc()
@@ -50,11 +50,11 @@ class Housekeeping:
             self.visitors.announce_decisions()
 
 
-def _forget_sessions(holder: StateHolder, open_pages: set[str | None]) -> None:
-    """Gradio keeps each session's last inputs and outputs until newer sessions push them out."""
+def _forget_sessions(holder: StateHolder) -> None:
+    """Gradio keeps each session's last inputs and outputs, which SEER never reads."""
     now = datetime.now()
     with holder.lock:
         for session, used in list(holder.time_last_used.items()):
-            if session not in open_pages and (now - used).total_seconds() > IDLE_SESSION_SECONDS:
+            if (now - used).total_seconds() > IDLE_SESSION_SECONDS:
                 holder.session_data.pop(session, None)
                 del holder.time_last_used[session]

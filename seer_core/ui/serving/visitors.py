@@ -80,15 +80,13 @@ class Visitors:
             return ""
         return TEMPORARY + TO_THE_WORKSPACE * bool(self.secret)
 
-    def sessions(self) -> set[str | None]:
-        """Gradio's names for the pages of the visits."""
-        return {session for visit in self._all() for session in list(visit.pages)}
-
     def announce_decisions(self) -> None:
         """Has every page on the kept workspace drawn again, if anyone has changed that."""
         if self.kept and (revision := self.kept.revision()) != self._announced:
             self._announced = revision
-            for visit in self._all():
+            with self._lock:
+                visits = list(self._visits.values())
+            for visit in visits:
                 if visit.workspace is self.kept:
                     visit.changed()
 
@@ -105,10 +103,6 @@ class Visitors:
                     room, desks = room - 1, desks - bool(visit.desk)
         for visit in ended:
             visit.close()
-
-    def _all(self) -> list[Visit]:
-        with self._lock:
-            return list(self._visits.values())
 
     def _key(self, headers: Mapping[str, str]) -> tuple[str, bool]:
         trusted = self.has_login or bool(self.secret and self.secret.is_held_by(headers))
