@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from seer_core.desk.history import Event, in_force
+from seer_core.desk.history import in_force
 from seer_core.desk.review import Item, Review
 from seer_core.errors import InputError
 
@@ -14,8 +14,8 @@ class Step(NamedTuple):
 
     item: Item
     was_skipped: bool
-    made: list[int]
-    withdrawn: list[int]
+    made: set[int]
+    withdrawn: set[int]
 
 
 class Decider:
@@ -23,22 +23,20 @@ class Decider:
         self.review, self.workspace, self.moderator = review, review.workspace, review.moderator
         self._steps: list[Step] = []
 
-    def decide(self, item: Item, decision: str, overruling: int | None = None) -> None:
+    def decide(self, item: Item, decision: str, overruling: int = 0) -> None:
         """Raises `Conflict` where it would reverse any decision but one's own on this row."""
         if item.post is None:
             raise InputError(UNREADABLE)
-        if overruling is None:
-            overruling = max((event.number for event in self._own(item)), default=None)
-        entry = self.review.entry(item, decision)
-        made = self.workspace.decide(entry, self.moderator, overruling)
-        self._steps.append(Step(item, item.skipped, [made], []))
+        entry, (_, on_duplicates) = self.review.entry(item, decision), self._own(item)
+        made = self.workspace.decide(entry, self.moderator, overruling, on_duplicates)
+        self._steps.append(Step(item, item.skipped, {made}, set()))
         item.key, item.skipped = self.workspace.key_for(entry), False
 
     def skip(self, item: Item) -> None:
-        own = [event.number for event in self._own(item)]
+        own, _ = self._own(item)
         for number in own:
             self.workspace.withdraw(number, self.moderator)
-        self._steps.append(Step(item, item.skipped, [], own))
+        self._steps.append(Step(item, item.skipped, set(), own))
         item.skipped = True
 
     def undo(self) -> Item | None:
@@ -54,12 +52,11 @@ class Decider:
         item.skipped = was_skipped
         return item
 
-    def _own(self, item: Item) -> list[Event]:
-        """This moderator's decisions on this very row, and not on a duplicate of it."""
-        events = [
-            e for e in in_force(self.workspace.history(item.key)) if e.author == self.moderator
-        ]
+    def _own(self, item: Item) -> tuple[set[int], set[int]]:
+        """This moderator's decisions on this very row, and those on its duplicates."""
+        events = in_force(self.workspace.history(item.key))
+        own = {event.number for event in events if event.author == self.moderator}
         if sum(other.key == item.key for other in self.review.rows) == 1:
-            return events
+            return own, set()
         made_here = {number for step in self._steps if step.item is item for number in step.made}
-        return [event for event in events if event.number in made_here]
+        return own & made_here, own - made_here

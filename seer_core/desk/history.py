@@ -1,6 +1,7 @@
 """What was done to each case. Rows are only added; the latest decision not withdrawn stands."""
 
 from datetime import datetime, timezone
+from itertools import takewhile
 from sqlite3 import Connection
 from typing import NamedTuple
 
@@ -36,6 +37,11 @@ def in_force(events: list[Event]) -> list[Event]:
     """The decisions that are not withdrawn, oldest first."""
     fates = {event.target: event.action for event in events}
     return [e for e in events if e.action in DECISIONS and fates.get(e.number) != WITHDRAW]
+
+
+def reversed_by(decision: str, events: list[Event]) -> list[Event]:
+    """The standing decision if it is the opposite, and those that it agrees with. Newest first."""
+    return list(takewhile(lambda event: event.action != decision, in_force(events)[::-1]))
 
 
 def record(

@@ -5,7 +5,7 @@ import io
 import json
 import sqlite3
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -132,16 +132,20 @@ class Workspace:
                 if not any(e.action == case.decision and case.date in ("", e.date) for e in last):
                     history.record(self._database, number, case.decision, IMPORTER, date=case.date)
 
-    def decide(self, entry: Entry, author: str, overruling: int | None = None) -> int:
+    def decide(
+        self, entry: Entry, author: str, overruling: int = 0, guarded: Container[int] = ()
+    ) -> int:
         """On disk when this returns its number in the history.
 
-        Raises `Conflict` if the opposite decision stands, unless `overruling` is its number.
+        Raises `Conflict` where it would reverse another's decision, or a `guarded` one of the
+        author's own. Decisions up to the number `overruling` have been asked about.
         """
         with self._writing():
             number, case = self._filed(entry), entry.case
-            for standing in history.in_force(history.events_of(self._database, number))[-1:]:
-                if standing.action != case.decision and standing.number != overruling:
-                    raise Conflict(standing)
+            events = history.events_of(self._database, number)
+            for old in history.reversed_by(case.decision, events):
+                if old.number > overruling and (old.author != author or old.number in guarded):
+                    raise Conflict(old)
             return history.record(self._database, number, case.decision, author, date=case.date)
 
     def withdraw(self, decision: int, author: str) -> bool:

@@ -70,6 +70,21 @@ def test_a_contrary_decision_is_asked_about_and_overwrites_nothing(sit):
     ]
 
 
+def test_agreeing_first_is_no_way_round_a_conflict(sit):
+    (ann, hers), (bob, his) = sit("ann"), sit("bob")
+    ann.decide(hers[0], "fake")
+    bob.decide(his[0], "fake")
+    with pytest.raises(Conflict) as conflict:
+        bob.decide(his[0], "real")
+    asked_about = conflict.value.standing
+    assert asked_about.author == "ann"
+    ann.decide(hers[0], "fake")
+    with pytest.raises(Conflict) as later:
+        bob.decide(his[0], "real", asked_about.number)
+    bob.decide(his[0], "real", later.value.standing.number)
+    assert decisions(ann)[0] == "real"
+
+
 def test_skip_and_undo_reach_only_ones_own_decisions(sit):
     (ann, hers), (bob, his) = sit("ann"), sit("bob")
     ann.decide(hers[0], "fake")

@@ -92,28 +92,21 @@ class CheckState:
             return
         require_image(post := self.checking.post)
         entry = entry_for(post, analyzer.without_caption().inspect(post), decision)
-        self._decide(entry, None)
+        self._decide(entry)
 
     def settle(self, overrule: bool) -> None:
         unsettled, self._unsettled, self.remark = self._unsettled, None, ""
         if unsettled and overrule:
             self._decide(*unsettled)
 
-    def _decide(self, entry: Entry, overruling: int | None) -> None:
-        workspace, moderator, decision = (
-            self.visit.workspace,
-            self.visit.moderator,
-            entry.case.decision,
-        )
+    def _decide(self, entry: Entry, overruling: int = 0) -> None:
+        workspace, moderator = self.visit.workspace, self.visit.moderator
         self._unsettled = None
         try:
             workspace.decide(entry, moderator, overruling)
         except Conflict as conflict:
-            if conflict.standing.author == moderator:
-                self._decide(entry, conflict.standing.number)
-            else:
-                self._unsettled = entry, conflict.standing.number
-                self.remark = history.conflict(conflict.standing, decision, moderator)
+            self._unsettled = entry, conflict.standing.number
+            self.remark = history.conflict(conflict.standing, entry.case.decision, moderator)
         except WorkspaceError as error:
             self.remark = panels.problem(f"Not saved. {error}")
         else:

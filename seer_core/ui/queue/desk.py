@@ -80,7 +80,7 @@ class Desk:
             self.decider.skip(self.current)
             self._move_on()
         elif key in DECISIONS:
-            self._decide(key, None)
+            self._decide(key)
 
     def _settle(self, answer: str, standing: Event, wanted: str) -> None:
         """Other keys were typed ahead, for later posts, and so are dropped."""
@@ -89,7 +89,7 @@ class Desk:
         elif answer == "yield":
             self._move_on()
 
-    def _decide(self, decision: str, overruling: int | None) -> None:
+    def _decide(self, decision: str, overruling: int = 0) -> None:
         if self.current is None:
             return
         try:
