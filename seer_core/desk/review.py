@@ -10,11 +10,12 @@ from itertools import islice
 from seer_core.analyzer import Analyzer
 from seer_core.desk.exchange import COLUMNS
 from seer_core.desk.history import DECISIONS, Conflict, Event
-from seer_core.desk.scoring import ADDED, Scorer, with_seen_before
+from seer_core.desk.scoring import ADDED, Scorer, cells_of, with_seen_before
 from seer_core.desk.workspace import Entry, Workspace, entry_for, key_of
 from seer_core.errors import InputError
 from seer_core.inputs.picture import UnchangingFile
 from seer_core.inputs.post import Post
+from seer_core.report import Report
 from seer_core.tables.csv_output import header_line, row_line
 from seer_core.tables.table import Table
 from seer_core.tables.upload import Upload
@@ -33,7 +34,14 @@ class Item:
     post: Post | None = None  # None if the row cannot be scored
     key: str = ""  # of its case; duplicate rows share one
     cells: dict[str, str] = field(default_factory=dict)  # what `seer score` adds
+    report: Report | None = None  # at even odds
+    base_rate: float = 0.5  # of the cells
     skipped: bool = False
+
+    def expect(self, base_rate: float) -> None:
+        if self.report and base_rate != self.base_rate:
+            self.cells |= cells_of(self.report.expecting(base_rate))
+            self.base_rate = base_rate
 
     @property
     def risk(self) -> float:
@@ -41,7 +49,8 @@ class Item:
 
     @property
     def rank(self) -> tuple[float, int]:
-        return -self.risk, self.number
+        """The same at every base rate."""
+        return -self.report.p_fake if self.report else 1, self.number
 
 
 # Each takes an item, and real, fake, skip or nothing.
@@ -95,6 +104,7 @@ class Review:
         # Every picture is copied now, since scoring can outlast the uploads.
         self.rows = [self._item(number, row) for number, row in enumerate(rows)]
         self.items: list[Item] = []  # the rows that are scored
+        self.base_rate = 0.5
         self.cancelled = threading.Event()
         self._decision_column = _decision_column(upload.table.header)
         self._adopted = self._outdated = 0
@@ -111,14 +121,16 @@ class Review:
             item.cells = {"error": str(error)}
         return item
 
-    def score(self, base_rate: float) -> Iterator[Item]:
+    def score(self) -> Iterator[Item]:
         """One post at a time, which leaves room for other visitors' checks."""
-        scorer = Scorer(self.analyzer, base_rate, signs=True)
+        scorer = Scorer(self.analyzer, signs=True)
         for item in self.rows:
             if self.cancelled.is_set():
                 return
             if item.post:
-                item.cells = with_seen_before(scorer(item.post), self.workspace)
+                scored = scorer(item.post)
+                item.cells, item.report = with_seen_before(scored, self.workspace), scored.report
+                item.expect(self.base_rate)
             if "error" in item.cells:
                 item.post, item.key = None, ""
             else:
@@ -126,6 +138,12 @@ class Review:
             self._adopt(item, self._exported_decision(item))
             self.items.append(item)
             yield item
+
+    def expect(self, base_rate: float) -> None:
+        """The list and the export follow the share of fakes, as each post's report does."""
+        self.base_rate = base_rate
+        for item in self.items:
+            item.expect(base_rate)
 
     def entry(self, item: Item, decision: str) -> Entry:
         assert item.post is not None

@@ -12,6 +12,7 @@ from seer_core.desk.workspace import Workspace, refuse_database
 from seer_core.errors import InputError
 from seer_core.evidence.signature import Signature, signature_of
 from seer_core.inputs.post import Post
+from seer_core.report import Report
 from seer_core.runtime.resumable import resumable
 from seer_core.runtime.threads import in_order
 from seer_core.tables.csv_output import header_line, row_line
@@ -27,6 +28,7 @@ Job = Post | InputError
 class Scored(NamedTuple):
     cells: dict[str, str]
     signature: Signature | None = None
+    report: Report | None = None
 
 
 class Tally(NamedTuple):
@@ -48,17 +50,20 @@ class Scorer:
             signature = signature_of(self.analyzer.inspect(job)) if self.signs else None
         except InputError as error:
             return Scored({"error": str(error)})
-        cells = {
-            "verdict": report.verdict,
-            "p_fake": f"{report.p_fake:.6f}",
-            "caption": report.caption or "",
-            "theta": "" if report.theta is None else f"{report.theta:.6f}",
-            "notices": " ".join(report.notices),
-        }
-        return Scored(cells, signature)
+        return Scored(cells_of(report), signature, report)
 
     def each(self, jobs: Iterable[Job]) -> Iterator[Scored]:
         return in_order(self, jobs)
+
+
+def cells_of(report: Report) -> dict[str, str]:
+    return {
+        "verdict": report.verdict,
+        "p_fake": f"{report.p_fake:.6f}",
+        "caption": report.caption or "",
+        "theta": "" if report.theta is None else f"{report.theta:.6f}",
+        "notices": " ".join(report.notices),
+    }
 
 
 def job_of(table: Table, row: list[str]) -> Job:

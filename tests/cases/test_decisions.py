@@ -36,7 +36,7 @@ def sit(tiny_analyzer, photo, tmp_path):
     def open_table(moderator, table="posts.csv", workspace="kept"):
         upload = Upload([(name, tmp_path / name) for name in (table, "chelsea.png")])
         reviews.append(Review(upload, tiny_analyzer, Workspace(tmp_path / workspace), moderator))
-        return Decider(reviews[-1]), list(reviews[-1].score(0.5))
+        return Decider(reviews[-1]), list(reviews[-1].score())
 
     yield open_table
     for review in reviews:

@@ -48,11 +48,12 @@ def press(page, keys, then):
     expect(page.locator("#queue-current")).to_contain_text(then)
 
 
-def exported_decisions(page):
+def exported(page, column="decision"):
+    """That column of the queue's export, by the posts' texts."""
     with page.expect_download() as download:
         page.click("#queue-export")
     rows = csv.DictReader(io.StringIO(download.value.path().read_text("utf-8-sig")))
-    return {row["text"]: row["decision"] for row in rows}
+    return {row["text"]: row[column] for row in rows}
 
 
 def download_report(page):

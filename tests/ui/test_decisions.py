@@ -4,7 +4,7 @@ from seer_core import Post
 from seer_core.desk.workspace import Workspace, entry_for
 from tests.tiny import write_table
 from tests.ui.conftest import TEXTS
-from tests.ui.steps import check, exported_decisions, press, score_queue
+from tests.ui.steps import check, exported, press, score_queue
 
 
 def saved(tmp_path):
@@ -33,7 +33,7 @@ def test_two_moderators_see_each_other_and_settle_a_conflict(serve_tiny, new_tab
     press(ann, "s", third)
     expected = {first: "fake", second: "real"}
     assert saved(tmp_path) == expected
-    assert exported_decisions(ann) == exported_decisions(bob) == dict.fromkeys(TEXTS, "") | expected
+    assert exported(ann) == exported(bob) == dict.fromkeys(TEXTS, "") | expected
 
 
 def test_fast_keys_each_decide_their_own_post_and_one_too_many_decides_nothing(
@@ -53,7 +53,7 @@ def test_an_unreadable_row_is_not_said_to_be_saved(serve_tiny, new_tab, tmp_path
     score_queue(page, tmp_path / "posts.csv")
     press(page, "f", "no decision on it can be saved")
     expect(page.locator("#queue-tab")).not_to_contain_text("saved as fake")
-    assert (saved(tmp_path), exported_decisions(page)) == ({}, {"a dog": ""})
+    assert (saved(tmp_path), exported(page)) == ({}, {"a dog": ""})
 
 
 def test_a_double_click_deletes_one_case_and_the_queue_follows(
@@ -81,7 +81,7 @@ def test_a_double_click_deletes_one_case_and_the_queue_follows(
     expect(page.locator("#queue-progress")).to_contain_text("0 decided")
     press(page, "u", first)
     assert [case.id for case in workspace.cases()] == ["older"]
-    assert exported_decisions(page)[first] == ""
+    assert exported(page)[first] == ""
 
 
 def test_save_stores_the_text_as_edited_and_asks_before_overruling(serve_tiny, new_tab, tmp_path):

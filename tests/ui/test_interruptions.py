@@ -16,7 +16,7 @@ from tests.ui.steps import (
     Hold,
     add_image,
     check,
-    exported_decisions,
+    exported,
     press,
     score_queue,
     start_queue,
@@ -50,7 +50,7 @@ def test_a_temporary_desk_outlasts_a_dropped_connection_and_a_reload(
     page.get_by_role("tab", name="Queue").click()
     expect(page.locator("#queue-words-card .post")).to_have_text(third)
     press(page, "u", second)
-    assert exported_decisions(page) == {first: "fake", second: "", third: "", fourth: ""}
+    assert exported(page) == {first: "fake", second: "", third: "", fourth: ""}
 
 
 def test_a_drop_in_the_middle_of_a_request_loses_neither_scoring_nor_typing(

@@ -14,7 +14,7 @@ from seer_core.ui.phrases import percent
 from tests.test_ocr import page as drawn_page
 from tests.tiny import write_table
 from tests.ui.conftest import TEXTS
-from tests.ui.steps import Hold, add_image, check, download_report, press, score_queue
+from tests.ui.steps import Hold, add_image, check, download_report, exported, press, score_queue
 
 
 def test_a_late_answer_does_not_land_on_the_next_post(
@@ -68,6 +68,20 @@ def test_the_share_and_the_priors_settings_are_those_on_the_page(
     assert report["prior"] == tiny_analyzer.analyze(Post(TEXTS[1])).to_dict()["prior"]
 
 
+def test_the_queues_list_report_and_export_follow_one_share(
+    serve_tiny, new_tab, tiny_analyzer, table
+):
+    page = new_tab(serve_tiny().address)
+    first, *_ = score_queue(page, table)
+    page.get_by_role("tab", name="Check").click()
+    page.fill("#base-rate input[type=number]", "5")
+    page.get_by_role("tab", name="Queue").click()
+    expected = tiny_analyzer.analyze(Post(first)).expecting(0.05).p_fake
+    expect(page.locator("#queue-verdict .call")).to_contain_text(f"{percent(expected)} chance")
+    expect(page.locator(".post-row .risk b").first).to_contain_text(f" {percent(expected)}")
+    assert exported(page, "p_fake")[first] == f"{expected:.6f}"
+
+
 def test_a_download_holds_up_nobody_and_does_not_move_the_switch(
     serve_tiny, new_tab, tiny_models, monkeypatch
 ):
@@ -86,9 +100,10 @@ def test_a_download_holds_up_nobody_and_does_not_move_the_switch(
     assert "verdict" in client.predict(text=TEXTS[1], api_name="/analyze")
 
     ann.get_by_label("Built-in").first.click()
-    expect(ann.locator("#model-status")).to_contain_text("Ready")
-    download.release()
     expect(ann.locator("#verdict .reason")).to_be_visible()
+    assert not download.ended.is_set()
+    download.release()
+    check(ann, TEXTS[2])
     expect(ann.get_by_label("Built-in").first).to_be_checked()
 
 
@@ -103,8 +118,11 @@ def test_a_screenshots_post_is_checked_without_its_frame_or_the_loss_of_ones_own
     check(page, "My uncle sent me this")
     page.get_by_role("button", name="Check this as the post").click()
     expect(page.locator("#words-card .post")).to_have_text(body)
-    expect(page.locator("#check-status")).to_contain_text("for the text in the image")
+    page.click("#save-fake")
+    for said in ("Saved as fake.", "for the text in the image"):
+        expect(page.locator("#check-status")).to_contain_text(said)
     expect(page.locator("#text textarea")).to_have_value("My uncle sent me this")
+    assert [case.text for case in Workspace(tmp_path / "kept").cases()] == [body]
 
     check(page, "")
     page.get_by_role("button", name="This image has text").click()

@@ -23,8 +23,6 @@ from seer_core.ui.serving.uploads import Uploads
 from seer_core.ui.serving.visit import Page, Visit
 from seer_core.ui.serving.visitors import Visitors
 
-FROM_THE_IMAGE = "This result is for the text in the image. Press Check for your own text."
-
 
 def _path_of(image: ImageData | None) -> str | None:
     return None if image is None else image.path or ""
@@ -183,14 +181,14 @@ class CheckPage:
         post = Post(text, shown.post.image, comment_lines(typed.comments))
         if typed.text.strip():
             state.check(post, typed)
-            state.remark = panels.note(FROM_THE_IMAGE)
+            state.from_image = True
         else:
             state.check(post, typed._replace(text=text))
             state.fill = {self.text: text}
 
     def _state(self, turn: Turn) -> CheckState:
         state = turn.page.check = turn.page.check or CheckState(turn.visit, self.switches.start())
-        state.models = self.switches.follow(state.models, turn)
+        state.use(self.switches.follow(state.models, turn))
         return state
 
     def _typed(self, turn: Turn) -> Typed:

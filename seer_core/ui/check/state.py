@@ -18,6 +18,7 @@ from seer_core.ui.result.checking import Checking, require_image
 from seer_core.ui.serving.visit import Visit
 
 LOOKING = ThreadPoolExecutor(1, "seer-look")
+FROM_THE_IMAGE = "This result is for the text in the image. Press Check for your own text."
 
 
 class Typed(NamedTuple):
@@ -52,14 +53,25 @@ class CheckState:
         self.fill: Updates = {}  # for the boxes, at the next drawing
         self.checking: Checking | None = None
         self.checked: Typed | None = None
-        self.problem = self.remark = self._saved_key = ""
+        self.from_image = False  # whether the post checked is the text in the image
+        self.problem = self._remark = self._saved_key = ""
         self._unsettled: tuple[Entry, int] | None = None
+
+    def use(self, models: Models) -> None:
+        """Work that waits for a model that is no longer wanted starts again with the new one."""
+        earlier, self.models = self.models.analyzer, models
+        if earlier is models.analyzer or (earlier.done() and not earlier.exception()):
+            return
+        self.looking.dropped, self.looking = True, Looking()
+        if self.checking and self.checking.analyzer is earlier:
+            self.checking.drop()
+            self.checking = Checking(self.visit, models.analyzer, self.checking.post)
 
     def clear(self, problem: str = "") -> None:
         if self.checking:
             self.checking.drop()
         self.checking = self.checked = self._unsettled = None
-        self.problem, self.remark, self._saved_key = problem, "", ""
+        self.problem, self._remark, self._saved_key, self.from_image = problem, "", "", False
 
     def check(self, post: Post, typed: Typed) -> None:
         self.clear()
@@ -77,10 +89,13 @@ class CheckState:
             self.looking.fail(str(error))
 
     def status(self) -> str:
+        return panels.note(FROM_THE_IMAGE) * self.from_image + self._saving()
+
+    def _saving(self) -> str:
         """Whether the post is saved is read from the workspace, where others may change it."""
         workspace = self.visit.workspace
-        if self.remark or not self._saved_key:
-            return self.remark
+        if self._remark or not self._saved_key:
+            return self._remark
         if (standing := workspace.standing([self._saved_key]).get(self._saved_key)) is None:
             return panels.note("The saved case has been deleted.")
         kept = "." if workspace.folder else ", until you leave this page."
@@ -95,7 +110,7 @@ class CheckState:
         self._decide(entry)
 
     def settle(self, overrule: bool) -> None:
-        unsettled, self._unsettled, self.remark = self._unsettled, None, ""
+        unsettled, self._unsettled, self._remark = self._unsettled, None, ""
         if unsettled and overrule:
             self._decide(*unsettled)
 
@@ -106,8 +121,8 @@ class CheckState:
             workspace.decide(entry, moderator, overruling)
         except Conflict as conflict:
             self._unsettled = entry, conflict.standing.number
-            self.remark = history.conflict(conflict.standing, entry.case.decision, moderator)
+            self._remark = history.conflict(conflict.standing, entry.case.decision, moderator)
         except WorkspaceError as error:
-            self.remark = panels.problem(f"Not saved. {error}")
+            self._remark = panels.problem(f"Not saved. {error}")
         else:
-            self.remark, self._saved_key = "", workspace.key_for(entry)
+            self._remark, self._saved_key = "", workspace.key_for(entry)

@@ -22,7 +22,7 @@ Files = list[tuple[str, str]]  # each upload's own name, and its path
 
 
 class Desk:
-    def __init__(self, visit: Visit, review: Review, files: Files, base_rate: float) -> None:
+    def __init__(self, visit: Visit, review: Review, files: Files) -> None:
         """Scoring starts now, and goes on whether or not the page is connected."""
         self.visit, self.review, self.files, self.decider = visit, review, files, Decider(review)
         self.filter, self.words, self.page = next(iter(FILTERS)), "", 0
@@ -31,7 +31,7 @@ class Desk:
         self.checking: Checking | None = None
         self.conflict: tuple[Event, str] | None = None  # what stands, and what was asked for
         self.picture = self.message = self.scoring_problem = ""
-        arguments = visit, lambda: self._score_in_turn(base_rate), self._stop_scoring
+        arguments = visit, self._score_in_turn, self._stop_scoring
         threading.Thread(target=attempt, args=arguments, daemon=True).start()
 
     @property
@@ -125,18 +125,18 @@ class Desk:
             if item.post.image:
                 self.picture = picture_url(load_picture(item.post.image).image, 480)
 
-    def _score_in_turn(self, base_rate: float) -> None:
+    def _score_in_turn(self) -> None:
         try:
             with SCORING:
-                self._score(base_rate)
+                self._score()
         except Exception:
             # The last post may lose its files, or its threads, when a queue or the server closes.
             if not self.review.cancelled.is_set():
                 raise
 
-    def _score(self, base_rate: float) -> None:
+    def _score(self) -> None:
         updated = time.monotonic()
-        for item in self.review.score(base_rate):
+        for item in self.review.score():
             if item.post and (image := self.review.analyzer.inspect(item.post).image):
                 self.thumbnails[item.number] = picture_url(image.image, 88)
             if time.monotonic() - updated >= SECONDS_BETWEEN_UPDATES:

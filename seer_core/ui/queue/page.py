@@ -10,7 +10,7 @@ from seer_core.desk.review import FILTERS, Review
 from seer_core.errors import SeerError
 from seer_core.tables.columns import UnclearColumns
 from seer_core.tables.upload import Upload
-from seer_core.ui.live import Action, Turn, redraws, sends, slider_value
+from seer_core.ui.live import Action, Turn, redraws, sends
 from seer_core.ui.parts import QUIET, Updates, clickable, on_download, shown_as_error
 from seer_core.ui.queue import panels as queue_panels
 from seer_core.ui.queue.columns import ColumnPicker, Picked, choices_of
@@ -89,9 +89,9 @@ class QueuePage:
         for button, picked in ((self.start, []), (self.columns.again, self.columns.pickers)):
             button.click(
                 self.score,
-                [self.files, self.base_rate, *picked],
+                [self.files, *picked],
                 [self.source, *self.columns.parts],
-                # Gradio would copy the files, and refuse a share whose box is empty.
+                # Gradio would copy the files.
                 preprocess=False,
                 concurrency_id="opening tables",
                 concurrency_limit=BATCHES_AT_ONCE,
@@ -102,7 +102,7 @@ class QueuePage:
         on_download(self.export, self.table, [])
 
     def score(
-        self, sent: list[dict[str, str]] | None, share: object, request: gr.Request, *picked: Picked
+        self, sent: list[dict[str, str]] | None, request: gr.Request, *picked: Picked
     ) -> Updates:
         visit, chosen = self.visitors.visit(request), choices_of(picked)
         files = [
@@ -122,7 +122,7 @@ class QueuePage:
         with visit.lock:
             visit.close_desk()
             visit.table_problem = ""
-            visit.desk = Desk(visit, review, files, slider_value(self.base_rate, share) / 100)
+            visit.desk = Desk(visit, review, files)
         visit.changed()
         return self.restore(request) | {self.source: gr.update(open=False)}
 
@@ -160,6 +160,8 @@ class QueuePage:
         }
 
     def _desk(self, turn: Turn) -> Desk | None:
-        if (desk := turn.visit.desk) and turn.values[self.filter] in FILTERS:
+        if desk := turn.visit.desk:
+            desk.review.expect(turn.number(self.base_rate) / 100)
+        if desk and turn.values[self.filter] in FILTERS:
             desk.show_only(turn.values[self.filter], str(turn.values[self.words] or ""))
         return desk

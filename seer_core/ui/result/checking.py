@@ -38,7 +38,7 @@ def require_image(post: Post) -> None:
 class Checking:
     def __init__(self, visit: Visit, analyzer: Future[Analyzer], post: Post) -> None:
         """It waits for its `analyzer`, which may be downloading, without holding a thread."""
-        self.post, self._visit, self._analyzer = post, visit, analyzer
+        self.post, self._visit, self.analyzer = post, visit, analyzer
         self.shown: Shown | None = None
         self.problem = ""
         self.is_new = True  # to the page
@@ -53,7 +53,7 @@ class Checking:
     def waiting(self) -> str:
         if self.problem:
             return panels.problem(self.problem)
-        doing = "Checking…" if self._analyzer.done() else "Waiting for the model to load…"
+        doing = "Checking…" if self.analyzer.done() else "Waiting for the model to load…"
         return f'<section class="card awaiting" role="status">{panels.working(doing)}</section>'
 
     def _submit(
@@ -70,7 +70,7 @@ class Checking:
 
     def _check(self) -> None:
         """Each panel as soon as it is final. The verdict reads the caption, and so waits for it."""
-        analyzer = self._analyzer.result()
+        analyzer = self.analyzer.result()
         if analyzer.awaits_caption(self.post):
             self._show(analyzer.without_caption(), captioning=True)
         if self._dropped:
