@@ -68,6 +68,18 @@ def test_a_crowd_of_strangers_does_not_end_the_owners_visit(tmp_path, monkeypatc
     assert (kept[0], sum(kept)) == (True, 2)
 
 
+@pytest.mark.parametrize(("then", "is_kept"), [("closed", False), ("reloaded", True)])
+def test_only_a_page_that_is_still_open_prolongs_its_visit(tmp_path, monkeypatch, then, is_kept):
+    monkeypatch.setattr("seer_core.ui.serving.visitors.SECONDS_AFTER_CLOSING", 0)
+    visitors = Visitors(tmp_path)
+    visit = visitors.stay(request("a"), "closed")
+    visitors.leave(request("a"), "closed")
+    visitors.visit(request("a"))
+    visitors.stay(request("a"), then)
+    visitors.end_visits()
+    assert (visitors.visit(request("a")) is visit) == is_kept
+
+
 def test_an_upload_opens_only_for_the_browser_that_sent_it(serve_tiny, new_tab, photo):
     address = serve_tiny().address
     url, sender, other = address.partition("?")[0], new_tab(address), new_tab(address)

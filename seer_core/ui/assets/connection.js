@@ -11,7 +11,8 @@ window.seer ??= (() => {
   const random = () => Array.from(crypto.getRandomValues(new Uint32Array(4)), (n) => n.toString(36)).join("");
   // A frame may be refused storage and cookies.
   const ifAllowed = (work) => { try { return work(); } catch { return null; } };
-  const address = (route) => `${location.origin}${location.pathname.replace(/\/?$/, "/")}seer/${route}`;
+  const loading = random();
+  const address = (route) => `${location.origin}${location.pathname.replace(/\/?$/, "/")}seer/${route}?loading=${loading}`;
 
   // Gradio may reload the page after a lost connection, so the tab stores what leads back to its work.
   // It is stored only while the page is out of sight, or a duplicated tab would take it along.
@@ -90,7 +91,7 @@ window.seer ??= (() => {
     let seen = null;
     while (!leaving) {
       const options = { signal: AbortSignal.timeout(PULSE_MILLISECONDS) };
-      const response = await fetch(address(`pulse?seen=${cutOff ? null : seen}`), options).catch(() => null);
+      const response = await fetch(`${address("pulse")}&seen=${cutOff ? null : seen}`, options).catch(() => null);
       const answer = response?.ok ? await response.json().catch(() => null) : null;
       if (leaving) return;
       if (!answer) {

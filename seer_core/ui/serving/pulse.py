@@ -28,10 +28,11 @@ class Pulse:
             return Response(status_code=401)
         if VISIT_HEADER not in request.headers:
             return Response(status_code=400)
+        loading = request.query_params.get("loading", "")
         if request.url.path.endswith(LEAVE):
-            self.visitors.leave(request)
+            self.visitors.leave(request, loading)
             return Response(status_code=204)
-        visit = self.visitors.visit(request)
+        visit = self.visitors.stay(request, loading)
         await visit.wait_for_change(request.query_params.get("seen", ""), WAIT_SECONDS)
         answer = {"visit": visit.name, "version": visit.version}
         return JSONResponse(answer, headers={"cache-control": "no-store"})

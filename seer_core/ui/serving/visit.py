@@ -37,6 +37,7 @@ class Visit:
         self.desk: Desk | None = None
         self.table_problem = ""
         self.ends_at = time.monotonic()
+        self.closed_loading: str | None = None  # the last loading of the page to say that it closed
         self.version = 0
         self._waiting: set[tuple[asyncio.AbstractEventLoop, asyncio.Event]] = set()
 

@@ -67,12 +67,19 @@ class Visitors:
                 # The cookie opens its browser's uploads, so the history holds only its hash.
                 moderator = hashlib.sha256((browser_of(headers) or token).encode()).hexdigest()[:16]
                 self._visits[key] = Visit(workspace, f"browser {moderator}", trusted)
-            visit = self._visits[key]
+                self._visits[key].keep_for(SECONDS_AFTER_SILENCE)
+            return self._visits[key]
+
+    def stay(self, request: Request, loading: str) -> Visit:
+        """A request that the page's farewell overtook on the way does not prolong its visit."""
+        visit = self.visit(request)
+        if loading != visit.closed_loading:
             visit.keep_for(SECONDS_AFTER_SILENCE)
         return visit
 
-    def leave(self, request: Request) -> None:
+    def leave(self, request: Request, loading: str) -> None:
         if visit := self._visits.get(self._key(request.headers)):
+            visit.closed_loading = loading
             visit.keep_for(SECONDS_AFTER_CLOSING)
 
     def greeting(self, request: gr.Request) -> str:
