@@ -1,7 +1,7 @@
 // The heat map shows the picture too, so it is blurred with the rest.
 document.addEventListener("click", (event) => {
   event.target.closest?.("#queue-heat-card")?.classList.add("revealed");
-  if (event.target.closest?.("#queue-keys button, .post-row")) {
+  if (event.target.closest?.("#queue-keys button, #queue-current .conflict button, .post-row")) {
     document.getElementById("queue-heat-card")?.classList.remove("revealed");
   }
 });

@@ -17,7 +17,7 @@ PAGE = 40
 SECONDS_BETWEEN_UPDATES = 1.0
 BATCHES_AT_ONCE = 2
 SCORING = threading.Semaphore(BATCHES_AT_ONCE)
-AT_THE_END = "That was the last post in this list. Select one, or press J for the first."
+AT_THE_END = "That was the last post in this list. Press J for any that are left, or U to undo."
 Files = list[tuple[str, str]]  # each upload's own name, and its path
 
 
