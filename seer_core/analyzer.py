@@ -140,6 +140,10 @@ class Analyzer:
         captioner = None if post.image is None else self.captioner()
         return self._inspector.inspect(post, captioner, precision or self._precisions[0])
 
+    def forget_old_posts(self) -> None:
+        """For a server, which must not hold its last posts for as long as it is idle."""
+        self._inspector.forget_old_posts()
+
     @torch.no_grad()
     def _judge(self, post: Post) -> tuple[Inspection, Output, float]:
         for precision in self._precisions:

@@ -1,4 +1,6 @@
 import threading
+import time
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -33,3 +35,13 @@ def test_a_failure_is_not_remembered():
     with pytest.raises(ZeroDivisionError):
         cache.get("key", lambda: 1 / 0)
     assert cache.get("key", lambda: 1) == 1
+
+
+def test_an_idle_cache_lets_go_of_what_is_too_old(monkeypatch):
+    clock = [0]
+    monkeypatch.setattr(time, "monotonic", lambda: clock[0])
+    cache = LruCache(2, seconds=600)
+    held = weakref.ref(cache.get("key", set))
+    for clock[0], kept in ((599, True), (601, False)):
+        cache.expire()
+        assert (held() is not None) == kept

@@ -74,6 +74,7 @@ def test_an_unreadable_table_names_the_cause(tmp_path, name, saved, cause):
         ("in.csv", "id,caption,kind\n1,First,text\n2,Second,link\n", ["First", "Second"]),
         ("in.tsv", 'id\ttext\n1\t"Open\n2\tMiddle\n3\tShut"\n', ['"Open', "Middle", 'Shut"']),
         ("in.tsv", 'id\ttext\n1\t"Safe" says mayor\n', ['"Safe" says mayor']),
+        ("in.csv", "```csv\ntext,id\nFirst,1\n```\n", ["First"]),
         ("in.tsv", 'id\ttext\n1\t"Two\nlines"\n2\t"A ""word"""\n', ["Two\nlines", 'A "word"']),
         (
             "in.csv",
@@ -353,3 +354,9 @@ def test_zip_limits(tmp_path, monkeypatch):
     monkeypatch.setattr(archive, "MAX_ZIP_FILES", 2)
     with pytest.raises(InputError, match="more than 2 files"):
         Upload(uploads)
+
+
+def test_quotes_that_may_join_the_rows_of_a_ragged_tsv_are_refused(tmp_path):
+    (tmp_path / "in.tsv").write_text('text\tlabel\tnote\n"Open\tfake\nShut"\treal\tseen\n')
+    with pytest.raises(InputError, match=r"by line 3\. A stray quote may have joined rows"):
+        list(Table(tmp_path / "in.tsv").rows())

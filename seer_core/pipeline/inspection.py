@@ -22,7 +22,7 @@ from seer_core.runtime.lru import LruCache
 from seer_core.runtime.threads import BESIDE
 
 # An explanation, or an edit, follows a report on the same image, text or comments.
-REMEMBERED = 16
+REMEMBERED, REMEMBERED_SECONDS = 16, 600
 # A caption takes seconds, so a whole queue's are kept.
 CAPTIONS_REMEMBERED = 5000
 UNFAMILIAR = 0.4
@@ -64,11 +64,15 @@ class Inspection:
 class Inspector:
     def __init__(self, model: Model) -> None:
         self.model = model
-        self._texts = LruCache[ReadText | None](REMEMBERED)
-        self._images = LruCache[SeenImage](REMEMBERED)
-        self._threads = LruCache[ReadComments | None](REMEMBERED)
+        self._texts = LruCache[ReadText | None](REMEMBERED, REMEMBERED_SECONDS)
+        self._images = LruCache[SeenImage](REMEMBERED, REMEMBERED_SECONDS)
+        self._threads = LruCache[ReadComments | None](REMEMBERED, REMEMBERED_SECONDS)
         self._captions = LruCache[str](CAPTIONS_REMEMBERED)
         self._caption_tokens = LruCache[Tokens](REMEMBERED)
+
+    def forget_old_posts(self) -> None:
+        for posts in (self._texts, self._images, self._threads):
+            posts.expire()
 
     def has_caption(self, source: ImageSource, captioner: Captioner) -> bool:
         return self._captions.has((captioner, content_key(source)))

@@ -118,11 +118,22 @@ def _delimited(
         quoting: Any = csv.QUOTE_NONE if literal else csv.QUOTE_MINIMAL
         reader = csv.reader(stream, delimiter=delimiter, strict=strict, quoting=quoting)
         try:
-            yield from reader
+            for row in reader:
+                if strict and delimiter == "\t" and any(map(_holds_rows, row)):
+                    raise InputError(
+                        f"{name} has a quoted cell with tabs and line breaks, by line "
+                        f"{reader.line_num}. A stray quote may have joined rows. Save it as CSV."
+                    )
+                yield row
         except csv.Error as error:
             raise InputError(
                 f"{name} has a stray or unclosed quote by line {reader.line_num} ({error})."
             ) from error
+
+
+def _holds_rows(cell: str) -> bool:
+    _, *later = cell.split("\n")
+    return bool(later) and "\t" in cell and all("\t" in line for line in later[:-1] if line.strip())
 
 
 def _lines(text: Opener) -> Objects:

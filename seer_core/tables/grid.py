@@ -12,6 +12,8 @@ from seer_core.tables.formats import Rows, RowSource, Unreadable, readings
 
 # A title and blank lines may stand above the header.
 HEADER_WITHIN = 20
+# It ends a table that was copied from a chat.
+FENCE = "```"
 
 
 class Header(NamedTuple):
@@ -39,7 +41,7 @@ class Grid:
         """Rows below the header, padded to its length. Blank rows are skipped."""
         with closing(self._header.source.read(True)) as rows:
             for row in islice(rows, self._header.place + 1, None):
-                if _filled(row):
+                if "".join(row).strip() not in ("", FENCE):
                     row += [""] * (len(self.header) - len(row))
                     yield row
 

@@ -9,6 +9,7 @@ from datetime import datetime
 from gradio.routes import App
 from gradio.state_holder import StateHolder
 
+from seer_core.analyzer import Analyzer
 from seer_core.errors import WorkspaceError
 from seer_core.ui.serving.uploads import Uploads
 from seer_core.ui.serving.visitors import Visitors
@@ -18,8 +19,9 @@ IDLE_SESSION_SECONDS = 60
 
 
 class Housekeeping:
-    def __init__(self, visitors: Visitors, uploads: Uploads) -> None:
-        self.visitors, self.uploads, self._rounds = visitors, uploads, 0
+    def __init__(self, visitors: Visitors, uploads: Uploads, analyzer: Analyzer) -> None:
+        self.visitors, self.uploads, self.analyzer = visitors, uploads, analyzer
+        self._rounds = 0
 
     @asynccontextmanager
     async def lifespan(self, app: App) -> AsyncIterator[None]:
@@ -43,6 +45,7 @@ class Housekeeping:
     def _round(self) -> None:
         self._rounds += 1
         self.visitors.end_visits()
+        self.analyzer.forget_old_posts()
         if self._rounds % ROUNDS_PER_SWEEP == 0:
             self.uploads.delete_expired()
         # A workspace that cannot be read is reported to whoever next uses it.

@@ -102,7 +102,7 @@ def launch(
             auth=login(),
             app_kwargs={
                 "middleware": middleware,
-                "lifespan": Housekeeping(visitors, uploads).lifespan,
+                "lifespan": Housekeeping(visitors, uploads, analyzer).lifespan,
             },
             theme=THEME,
             css_paths=[ASSETS / "page.css", ASSETS / "queue.css"],
