@@ -75,7 +75,7 @@ def readings(path: Path, name: str) -> list[RowSource]:
             whole = ending in (".json", ".js") or LIST_OPENING.match(stream.read(200))
         objects = partial(_document, text, path, name) if whole else partial(_lines, text)
         return [RowSource(partial(_json_rows, objects, cache(lambda: _keys(objects, name))))]
-    literal = cache(partial(_quotes_are_text, text))
+    literal = cache(partial(_quotes_are_text, text, name))
     return [RowSource(partial(_delimited, text, name, each, literal)) for each in DELIMITERS]
 
 
@@ -97,17 +97,26 @@ def _text(path: Path, name: str, encoding: Callable[[], str]) -> Iterator[IO[str
         raise InputError(f"{name} mixes encodings or is not text. Save it as CSV UTF-8.") from error
 
 
-def _quotes_are_text(text: Opener) -> bool:
+def _quotes_are_text(text: Opener, name: str) -> bool:
     """Most TSV is written without quoting. There, a quote in a post would swallow the next rows."""
     with text() as stream:
         tabs = Counter(line.count("\t") for line in stream if line.strip("\r\n"))
-    if len(tabs) != 1 or 0 in tabs:
+    # Only a title, or a line inside a quoted cell, has no tab.
+    if tabs[0] > 1 or not any(tabs):
         return False
     with text() as stream:
+        reader, rows, even = csv.reader(stream, delimiter="\t", strict=True), 0, len(tabs) == 1
         try:
-            return sum(map(bool, csv.reader(stream, delimiter="\t", strict=True))) != tabs.total()
+            for row in reader:
+                rows += bool(row)
+                if not even and any("\t" in c and "\n" in c and '"' not in c for c in row):
+                    raise InputError(
+                        f"{name} has a quoted cell with tabs and line breaks, by line "
+                        f"{reader.line_num}. A stray quote may have joined rows. Save it as CSV."
+                    )
         except csv.Error:
-            return True
+            return even
+    return even and rows != tabs.total()
 
 
 def _delimited(
@@ -118,22 +127,11 @@ def _delimited(
         quoting: Any = csv.QUOTE_NONE if literal else csv.QUOTE_MINIMAL
         reader = csv.reader(stream, delimiter=delimiter, strict=strict, quoting=quoting)
         try:
-            for row in reader:
-                if strict and delimiter == "\t" and any(map(_holds_rows, row)):
-                    raise InputError(
-                        f"{name} has a quoted cell with tabs and line breaks, by line "
-                        f"{reader.line_num}. A stray quote may have joined rows. Save it as CSV."
-                    )
-                yield row
+            yield from reader
         except csv.Error as error:
             raise InputError(
                 f"{name} has a stray or unclosed quote by line {reader.line_num} ({error})."
             ) from error
-
-
-def _holds_rows(cell: str) -> bool:
-    _, *later = cell.split("\n")
-    return bool(later) and "\t" in cell and all("\t" in line for line in later[:-1] if line.strip())
 
 
 def _lines(text: Opener) -> Objects:
