@@ -7,7 +7,7 @@ import transformers
 from PIL import Image
 
 from seer_core.runtime.catalogue import title_of
-from seer_core.runtime.hub import fetching, load_config, load_frozen
+from seer_core.runtime.hub import fetching, load_frozen
 
 MAX_CAPTION_TOKENS = 30
 
@@ -19,9 +19,10 @@ class Blip:
             self.processor = transformers.AutoProcessor.from_pretrained(
                 name, trust_remote_code=False
             )
+        model = load_frozen(transformers.AutoModelForImageTextToText, name)
         # BLIP-2 needs 15 GB of memory in fp32 and half of that in bfloat16.
-        dtype = torch.bfloat16 if load_config(name).model_type == "blip-2" else torch.float32
-        self.model = load_frozen(transformers.AutoModelForImageTextToText, name, dtype).to(device)
+        dtype = torch.bfloat16 if model.config.model_type == "blip-2" else torch.float32
+        self.model = model.to(device, dtype)
 
     def describe(self, pictures: Sequence[Image.Image]) -> list[str]:
         inputs = self.processor(images=list(pictures), return_tensors="pt")

@@ -5,6 +5,7 @@ reads or guesses, begin at a word that it gave a low chance.
 """
 
 from collections.abc import Sequence
+from itertools import dropwhile
 from typing import NamedTuple
 
 # Chosen on validation photos. A linking word may be doubtful, since many others would do as well.
@@ -23,8 +24,18 @@ DANGLING = LINKS | set(
     depicts features featuring displays wearing holding made filled covered surrounded
     dressed""".split()
 )
+# After an article, a noun must follow these: "a grey and white cat" has no edge at "and".
+ADJECTIVES = set(
+    """black white grey gray brown red orange yellow green blue purple pink gold golden silver tan
+    beige dark light bright colorful large small big little tall long short young old vast wide
+    narrow round rectangular wooden ornate textured translucent shiny fluffy furry bald shirtless
+    smiling damaged dead wild religious""".split()
+)
+ARTICLES, JOINTS = {"a", "an", "the"}, {"and", "or", ","}
 # What follows these is writing or a name. SEER reads writing with OCR, and names nobody.
-QUOTING = set("says say saying reads read reading named name called titled word words".split())
+QUOTING = set(
+    "says say saying reads read reading named name called titled labeled word words".split()
+)
 Draft = Sequence[tuple[str, float]]  # each token, and the chance that the model gave it
 
 
@@ -49,7 +60,11 @@ class Word(NamedTuple):
 def trimmed(draft: Draft) -> str | None:
     """The caption, or None while more tokens could change it."""
     words = _words(draft)
-    edges = [place for place in range(2, len(words)) if words[place].begins_phrase]
+    edges = [
+        place
+        for place in range(2, len(words))
+        if words[place].begins_phrase and not _awaits_noun(words[:place])
+    ]
     for place, word in enumerate(words):
         if word.text == "." and not word.barred:
             return _sentence(words[:place])
@@ -76,8 +91,18 @@ def _last_of(words: Sequence[Word]) -> int:
     return max((n for n, word in enumerate(words) if word.text == "of"), default=len(words))
 
 
+def _awaits_noun(words: Sequence[Word]) -> bool:
+    earlier = (word.text.lower() for word in reversed(words))
+    before = next(dropwhile(lambda text: text in ADJECTIVES | JOINTS, earlier), "")
+    return words[-1].text in ADJECTIVES and before in ARTICLES
+
+
 def _cut(words: list[Word]) -> str:
-    while len(words) > 2 and words[-1].text in DANGLING:
+    def unfinished() -> bool:
+        lone_subject = words[-1].text in ("it", "they") and words[-2].text in JOINTS
+        return words[-1].text in DANGLING or lone_subject or _awaits_noun(words)
+
+    while len(words) > 1 and unfinished():
         words.pop()
     return _sentence(words)
 

@@ -81,13 +81,13 @@ def _announce(repository: str, size: str = "") -> None:
     model_info(repository, timeout=HUB_SECONDS)
 
 
-def load_frozen(model_class: Any, name: str, dtype: torch.dtype = torch.float32) -> Any:
-    """A transformers model in evaluation mode."""
+def load_frozen(model_class: Any, name: str) -> Any:
+    """In fp32: to load another type, transformers changes torch's default for every thread."""
     # Its loading report lists heads that we leave unused on purpose.
     transformers.logging.set_verbosity_error()
     # Its own bars say nothing useful; switching them off also hides the hub's, which do.
     transformers.logging.disable_progress_bar()
-    settings = {"trust_remote_code": False, "dtype": dtype, "output_loading_info": True}
+    settings = {"trust_remote_code": False, "dtype": torch.float32, "output_loading_info": True}
     model, report = disk_first(
         name,
         lambda source, local: model_class.from_pretrained(
@@ -101,10 +101,7 @@ def load_frozen(model_class: Any, name: str, dtype: torch.dtype = torch.float32)
 
 
 def load_as_stored(model_class: Any, name: str) -> Any:
-    """With its weights mapped from one file, in their own type. Buffers are left unset.
-
-    To load in bfloat16, `from_pretrained` changes torch's default type for every thread.
-    """
+    """With its weights mapped from one file, in their own type. Buffers are left unset."""
     config = load_config(name)
     # A model builds each of its parts under the type that the part's config names.
     for part in (config, *(getattr(config, key) for key in config.sub_configs)):

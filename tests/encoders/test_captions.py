@@ -38,6 +38,12 @@ def draft(marked):
         ("A man in a suit with car!+sten", "A man in a suit."),
         ("A portrait of president ob!+ama", "A portrait."),
         ("A tr!+ump", UNSURE),
+        ("A grey , furry? cat on a sofa?", "A grey, furry cat."),
+        ("A blue and white and? green? bus in rain?", "A blue and white and green bus."),
+        ("A road across a vast , dry?", "A road."),
+        ("A man in black and holding? a pen?", "A man in black."),
+        ("A bus and it is? in? town?", "A bus."),
+        ("A grey and bo!+eing", UNSURE),
         ("A dog on a beach", None),
     ],
 )
