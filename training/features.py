@@ -113,7 +113,8 @@ class Features:
 
         def compute(field: str, batch: list[Picture]) -> list[Record]:
             view = self.encoders.image.viewers[field]
-            return [_half({"value": view(open_image(each), "fast")[field]}) for each in batch]
+            with mixed_precision(self.encoders.device):
+                return [_half({"value": view(open_image(each), "fast")[field]}) for each in batch]
 
         fields = self.encoders.image.viewers
         return {field: self._picture_store(field, partial(compute, field)) for field in fields}
