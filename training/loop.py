@@ -1,9 +1,7 @@
 """The one training loop: AdamW, warm-up then decay, and the best epoch by validation."""
 
 import copy
-from collections import deque
 from collections.abc import Callable, Sequence
-from statistics import mean
 from typing import Any, TypeVar
 
 import torch
@@ -11,7 +9,7 @@ from torch import Tensor, nn
 from tqdm.auto import tqdm
 
 Step = TypeVar("Step")
-WARM_UP, RECENT_STEPS = 0.08, 30
+WARM_UP = 0.08
 
 
 def shuffled_batches(count: int, size: int) -> list[Tensor]:
@@ -43,7 +41,7 @@ def fit(
         groups or module.parameters(), rate, weight_decay=decay, fused=True
     )
     peaks = [group["lr"] for group in optimiser.param_groups]
-    best_score, best_state, recent = -torch.inf, None, deque[float](maxlen=RECENT_STEPS)
+    best_score, best_state = -torch.inf, None
     with tqdm(desc=name) as bar:
         for epoch in range(epochs):
             module.train()
@@ -55,9 +53,7 @@ def fit(
                     group["lr"] = peak * min(progress / WARM_UP, (1 - progress) / (1 - WARM_UP))
                 optimiser.zero_grad()
                 with torch.enable_grad():
-                    (found := loss(step)).backward()
-                recent.append(found.item())
-                bar.set_description(f"{name}, loss {mean(recent):.3f}", refresh=False)
+                    loss(step).backward()
                 nn.utils.clip_grad_norm_(module.parameters(), 1, foreach=True)
                 optimiser.step()
                 bar.update()

@@ -3,8 +3,7 @@
 import random
 from pathlib import Path
 
-from training.rows import CaptionRow
-from training.tables import Data
+from training.tables import CaptionRow, Data
 
 
 def as_sentence(row: CaptionRow) -> str:

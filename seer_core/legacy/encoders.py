@@ -1,8 +1,7 @@
-"""The encoders of formats 1 and 2: an object backbone, a second BERT, and CLIP only whole."""
+"""The encoders of formats 1 and 2: an object backbone always, and CLIP only whole, if at all."""
 
 from typing import Any
 
-import regex
 import torch
 import transformers
 from torch import Tensor, nn
@@ -13,12 +12,9 @@ from seer_core.encoders.clip import OpenClip
 from seer_core.encoders.frozen import FrozenEncoders
 from seer_core.encoders.image import ImageEncoder, ImageFeatures
 from seer_core.encoders.pixels import GRID, SIDE
-from seer_core.encoders.text import TextEncoder
 from seer_core.legacy.config import LegacyEncoderConfig
 from seer_core.runtime.device import Precision
 from seer_core.runtime.hub import load_frozen
-
-HAN, OTHER_WORD = regex.compile(r"\p{Han}"), regex.compile(r"[\p{L}--\p{Han}]+", regex.V1)
 
 
 class DinoObjects(nn.Module):
@@ -56,22 +52,6 @@ class LegacyImageEncoder(ImageEncoder):
 class LegacyEncoders(FrozenEncoders):
     config: LegacyEncoderConfig
 
-    def __init__(self, config: LegacyEncoderConfig) -> None:
-        super().__init__(config)
-        self.chinese = None
-        if config.chinese:
-            self.chinese = TextEncoder(
-                config.chinese, config.max_tokens, depth=config.chinese_layers
-            ).to(self.device)
-
-    def accelerate(self) -> None:
-        super().accelerate()
-        if self.chinese:
-            self.chinese.accelerate()
-
-    def second_reader(self, text: str) -> TextEncoder | None:
-        return self.chinese if len(HAN.findall(text)) > len(OTHER_WORD.findall(text)) else None
-
     def _open_image_models(self) -> ImageEncoder:
         image = LegacyImageEncoder(self.config, self.device)
         self.clip = clip = OpenClip(self.config.clip, self.device) if self.config.clip else None
@@ -82,7 +62,7 @@ class LegacyEncoders(FrozenEncoders):
     def _accelerate_clip(self) -> None:
         """It stays in fp32."""
 
-    def read_with_clip(
+    def _read_with_clip(
         self, text: str, pictured: bool, precision: Precision
     ) -> tuple[Tensor | None, None]:
         return self.clip.embed_texts([text])[0] if self.clip else None, None

@@ -16,7 +16,6 @@ from seer_core import legacy
 from seer_core.config import ModelConfig, first_problem
 from seer_core.encoders.frozen import FrozenEncoders
 from seer_core.errors import CheckpointError, InputError
-from seer_core.pipeline.calibration import OPINIONS
 from seer_core.pipeline.model import Model
 from seer_core.runtime.files import replacing
 from seer_core.runtime.hub import fetching
@@ -61,8 +60,8 @@ def load_model(folder: Path) -> Model:
         raise CheckpointError(
             f"The weights in {folder} do not fit the network and encoders that its {CONFIG} names."
         ) from error
-    if unknown := set(config.fitted.weights) - set(OPINIONS):
-        raise CheckpointError(f"{folder / CONFIG} is damaged at fitted.weights.{unknown.pop()}.")
+    if [*map(len, config.fitted.blend)] != [len(model.OPINIONS)] * (len(config.trained_on) + 1):
+        raise CheckpointError(f"{folder / CONFIG} is damaged at fitted.blend.")
     return model.requires_grad_(False)
 
 

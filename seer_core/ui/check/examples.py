@@ -50,7 +50,7 @@ EXAMPLES = (
         "期待！\n祝发射顺利",
     ),
     Example(
-        "Plain news",
+        "Unfamiliar topic",
         "The central bank left interest rates unchanged on Thursday and said inflation was easing.",
     ),
     Example(

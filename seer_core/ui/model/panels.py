@@ -5,7 +5,6 @@ from html import escape
 from typing import Any
 
 from seer_core.pipeline.model import Model
-from seer_core.report import SIGNAL_WORDS
 from seer_core.ui.model.figures import Metrics
 
 
@@ -30,47 +29,49 @@ def _seeded(figures: Metrics | None, measure: str = "accuracy") -> str:
 
 
 def headline(metrics: Metrics) -> str:
-    found = metrics["left_out"]
+    pooled = metrics["pooled"]
     tiles = [
-        (f"{found['auroc']:.0%}", "of the time it ranks a fake above a real post; chance is 50%"),
-        (_share(found["decisive"]), "of posts get a verdict; the rest are unclear"),
-        (_share(found["decisive_right"]), "of those verdicts are right"),
+        (_share(pooled["decisive"]), "of posts get a verdict; the rest are unclear"),
+        (_share(pooled["decisive_right"]), "of those verdicts are right"),
+        (f"{pooled['calibration_error']:.1%}", "is the mean gap between stated and true chances"),
     ]
     shown = "".join(f"<li><b>{value}</b>{label}</li>" for value, label in tiles)
-    source = escape(f"{found['posts']:,} posts of {', '.join(found['sources'])}")
+    source = escape(
+        f"{pooled['posts']:,} {metrics['split']} posts of {', '.join(pooled['tables'])}"
+    )
     return (
-        f'<section class="headline"><ul>{shown}</ul><p class="note">On {source}: sources that '
-        "the model never learned from, with real and fake posts counting equally.</p></section>"
+        f'<section class="headline"><ul>{shown}</ul><p class="note">On {source}: sets that the '
+        "model learned from. On posts from elsewhere, expect “unclear”.</p></section>"
+    )
+
+
+def decisions(metrics: Metrics) -> str:
+    names = ("decisive", "decisive_right", "decisive_and_wrong")
+    return table(
+        ["Table", "Posts", "Given a verdict", "Of those, right", "Wrong verdict"],
+        (
+            [name, f"{row['posts']:,}", *(_share(row[key]) for key in names)]
+            for name, row in metrics["verdict"].items()
+        ),
     )
 
 
 def left_out(metrics: Metrics) -> str:
-    found, names = metrics["left_out"], ("decisive", "likely_real_right", "likely_fake_right")
     return table(
-        ["Source", "Posts", "Given a verdict", "“Likely real” right", "“Likely fake” right"],
+        ["Left out", "Wrong verdict", "Without the familiarity check"],
         (
-            [name, f"{row['posts']:,}", *(_share(row[key]) for key in names)]
-            for name, row in (found["sources"] | {"together": found}).items()
+            [name, *(_share(row[key]["decisive_and_wrong"]) for key in ("tempered", "untempered"))]
+            for name, row in metrics["left_out"].items()
         ),
     )
 
 
 def stability(metrics: Metrics) -> str:
     return table(
-        ["Change", "Mean shift", "Largest shift"],
+        ["Change", "Posts", "Mean shift", "Verdict reversed"],
         (
-            [name, _share(row["mean_shift"]), _share(row["largest_shift"])]
+            [name, row["posts"], _share(row["mean_shift"]), row["reversed"]]
             for name, row in metrics["stability"].items()
-        ),
-    )
-
-
-def signals(metrics: Metrics) -> str:
-    return table(
-        ["Signal", "Shown", "Of those, right", "Share found"],
-        (
-            [SIGNAL_WORDS.get(name, name), row["shown"], _share(row["right"]), _share(row["found"])]
-            for name, row in metrics["signals"].items()
         ),
     )
 
@@ -87,9 +88,7 @@ def table_one(metrics: Metrics) -> str:
                 rows.append(
                     ["", f"{model}, best epoch on test (the authors' way)", f"{best:.3f}", "", ""]
                 )
-        if name == "weibo" and (alone := metrics.get("weibo_text")):
-            rows.append(["", "Chinese BERT, tuned, without images", _seeded(alone), "", ""])
-    return table(["Source", "Model", "Accuracy", "F1 fake", "F1 real"], rows)
+    return table(["Table", "Model", "Accuracy", "F1 fake", "F1 real"], rows)
 
 
 def ablations(metrics: Metrics) -> str:
@@ -111,7 +110,7 @@ def ablations(metrics: Metrics) -> str:
 def dual_emotion(metrics: Metrics) -> str:
     features = ("no emotion", "dual emotion", "multimodal dual emotion")
     return table(
-        ["Source", "Detector", *(name.capitalize() for name in features)],
+        ["Table", "Detector", *(name.capitalize() for name in features)],
         (
             [name, detector, *(_seeded(found.get(feature), "macro_f1") for feature in features)]
             for name, study in metrics["dual_emotion"].items()
@@ -128,7 +127,7 @@ def diagram(model: Model) -> str:
 
     steps = {
         "Read": [
-            ("Text and comments", short(encoders.text)),
+            ("Text and comments", short(encoders.text, encoders.chinese)),
             ("Image", short(encoders.regions, encoders.clip, encoders.objects)),
             ("Caption", short(encoders.captioner) or "no pretrained captioner"),
             ("Same topic? θ", short(model.theta_model)),
@@ -142,20 +141,18 @@ def diagram(model: Model) -> str:
             ),
             ("Dual emotion", "the publisher's emotion against the readers'"),
         ],
-        "Judge": [("SEER network", "one log-odds from all of these")],
+        "Judge": [
+            ("SEER detector", "one log-odds from all of these"),
+            ("Linear opinions", "wording and style of text and comments, look of the picture"),
+        ],
         "Temper": [
-            ("Calibration", "scales it as held-out posts bear out"),
+            ("Calibration", "weighs the opinions as validation posts bear out"),
+            ("Familiarity", "pulls an unfamiliar post toward the base rate"),
             ("Verdict", f"unclear below {config.fitted.decisive:.0%} confidence"),
         ],
     }
-    if model.text_wording:
-        steps["Judge"].append(("Linear opinions", "wording, style and the look of the picture"))
-    if model.FORMAT == Model.FORMAT:
-        steps["Judge"].append(("Mismatch", "a picture that does not belong pushes toward fake"))
-        steps["Temper"][1:1] = [
-            ("Comments", "can nudge the chance by under 15 points"),
-            ("Language", "one that it has not proved itself in stays unclear"),
-        ]
+    if hasattr(model, "mismatch"):
+        steps["Temper"].insert(2, ("Mismatch", "a picture that does not belong pushes toward fake"))
     columns = (
         f"<li><h4>{step}</h4>"
         + "".join(f"<p><b>{name}</b><small>{escape(detail)}</small></p>" for name, detail in parts)
