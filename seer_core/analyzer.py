@@ -43,8 +43,7 @@ from seer_core.runtime.catalogue import (
 )
 from seer_core.runtime.device import Precision
 
-# This near the edge of "unclear", int8 rounding could change the verdict, so fp32 decides.
-CLOSE_CALL = 0.008
+NO_CLAIM = "This text makes no claim that could be checked."
 
 
 class Analyzer:
@@ -57,8 +56,8 @@ class Analyzer:
         fast = not exact and device.type == "cpu"
         if fast:
             model.accelerate()
-        self._precisions: tuple[Precision, ...] = ("fast", "exact") if fast else ("exact",)
-        self._inspector, self._explainer = Inspector(model), Explainer(model, self._precisions[0])
+        precision: Precision = "fast" if fast else "exact"
+        self._inspector, self._explainer = Inspector(model, precision), Explainer(model, precision)
         self._captioners = OptionalModels(
             lambda name: (
                 model.open_captioner(fast)
@@ -106,8 +105,11 @@ class Analyzer:
 
     @torch.no_grad()
     def analyze(self, post: Post) -> Report:
-        inspection, output, p_fake = self._judge(post)
-        fitted = self.model.fitted
+        inspection, fitted = self.inspect(post), self.model.fitted
+        output = self.model.network(inspection.batch)
+        logit = self.model.calibrated_logit(inspection.batch, output, inspection.trust)
+        p_fake = float(logit.sigmoid())
+        signals, no_claim = self._signals(inspection)
         emotions = self._emotions(inspection, output)
         theta, theta_model, fit = self._theta(inspection)
         mismatch = ["The image looks unrelated to the text."] if fit and fit.unrelated else []
@@ -116,7 +118,7 @@ class Analyzer:
             verdict=verdict_for(p_fake, fitted.decisive),
             p_fake=p_fake,
             decisive=fitted.decisive,
-            familiarity=float(inspection.resemblance.trust(self.model.familiarity.reliability)),
+            familiarity=inspection.trust.share,
             caption=inspection.caption,
             caption_model=captioner.title if captioner else None,
             theta=theta,
@@ -129,31 +131,30 @@ class Analyzer:
                 fitted.beta,
                 self.model.config.network.text_share,
             ),
-            notices=inspection.notices + mismatch,
+            notices=inspection.notices + mismatch + [NO_CLAIM] * no_claim,
+            signals=signals,
         )
 
     def explain(self, post: Post) -> Explanation:
-        return self._explainer.explain(self._judge(post)[0])
+        return self._explainer.explain(self.inspect(post))
 
-    def inspect(self, post: Post, precision: Precision | None = None) -> Inspection:
+    def inspect(self, post: Post) -> Inspection:
         """The post's features, for cases and adapting."""
         captioner = None if post.image is None else self.captioner()
-        return self._inspector.inspect(post, captioner, precision or self._precisions[0])
+        return self._inspector.inspect(post, captioner)
 
     def forget_old_posts(self) -> None:
         """For a server, which must not hold its last posts for as long as it is idle."""
         self._inspector.forget_old_posts()
 
-    @torch.no_grad()
-    def _judge(self, post: Post) -> tuple[Inspection, Output, float]:
-        for precision in self._precisions:
-            inspection = self.inspect(post, precision)
-            output = self.model.network(inspection.batch)
-            logit = self.model.calibrated_logit(inspection.batch, output, inspection.resemblance)
-            p_fake = float(logit.sigmoid())
-            if abs(max(p_fake, 1 - p_fake) - self.model.fitted.decisive) > CLOSE_CALL:
-                break
-        return inspection, output, p_fake
+    def _signals(self, inspection: Inspection) -> tuple[list[str], bool]:
+        """The signals that the text shows, and whether it has nothing to check."""
+        if inspection.text is None:
+            return [], False
+        fitted, logits = self.model.fitted, self.model.signal_logits(inspection.text.part.features)
+        shown = [name for name, least in fitted.signals.items() if logits[name] >= least]
+        no_claim = fitted.no_claim is not None and logits["claim"] <= fitted.no_claim
+        return shown, no_claim and not shown
 
     def _theta(self, inspection: Inspection) -> tuple[float | None, str | None, Fit | None]:
         """θ, the model behind it, and its place among validation pairs if that was measured."""

@@ -13,13 +13,12 @@ class EncoderConfig(Settings):
     text: str
     max_tokens: int = Field(gt=2)
     tuned_layers: int = Field(ge=0)
+    tuned_rank: int = Field(default=32, gt=0, description="of the change to each tuned layer")
     regions: str
     clip: str = Field(description="an open_clip model with a ViT and a causal text tower")
     captioner: str | None = None
     objects: str | None = Field(default=None, description="a VGG, beside CLIP, for image emotion")
     segmenter: str | None = None
-    chinese: str | None = Field(default=None, description="a second BERT, for Chinese text")
-    chinese_layers: int = Field(default=8, gt=0, description="how many of its layers are run")
 
 
 class NetworkConfig(Settings):
@@ -43,10 +42,11 @@ class Fitted(Settings):
 
     alpha: float = Field(default=0.5, gt=0, lt=1)
     beta: float = Field(default=0.5, gt=0, lt=1)
-    blend: list[list[float]] = Field(
-        default=[],
-        description="weights of the opinions for each source, then for posts without text",
-    )
+    weights: dict[str, float] = Field(default={}, description="of each opinion that has a say")
+    offset: float = Field(default=0.0, description="added to the log-odds of a post with text")
+    languages: list[str] = Field(default=[], description="those in which a verdict is given")
+    signals: dict[str, float] = Field(default={}, description="the log-odds that show each")
+    no_claim: float | None = Field(default=None, description="log-odds of a claim, too low for one")
     decisive: float = Field(default=1.0, ge=0.5, le=1, description="least confidence for a verdict")
     theta: Spread = Spread()
     lexicon: dict[str, dict[str, float]] = {}
@@ -56,13 +56,12 @@ class ModelConfig(Settings):
     preset: str
     encoders: EncoderConfig
     network: NetworkConfig = NetworkConfig()
-    neutral_identity: bool = Field(default=True, description="see identity.py")
-    picture_probe: bool = True
-    text_probe: bool = Field(default=False, description="on the text encoder's summary")
+    adapted: bool = Field(default=False, description="whether it has a team's linear opinions")
     trained_on: list[str] = []
+    left_out: list[str] = Field(default=[], description="sources whose val rows calibrated it")
     fitted: Fitted = Fitted()
 
 
 def first_problem(error: ValidationError) -> str:
     problem = error.errors()[0]
-    return f"{'.'.join(map(str, problem['loc']))}: {problem['msg']}"
+    return f"{'.'.join(map(str, problem['loc'])) or 'its top level'}: {problem['msg']}"

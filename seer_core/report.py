@@ -1,6 +1,6 @@
 """Results as plain data. docs/api.md describes every field."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Literal
 
 from seer_core.errors import InputError
@@ -10,6 +10,14 @@ VERDICT_WORDS: dict[Verdict, str] = {
     "likely_real": "Likely real",
     "unclear": "Unclear",
     "likely_fake": "Likely fake",
+}
+SIGNAL_WORDS = {
+    "claim": "Makes a checkable claim",
+    "refutes": "Refutes a claim",
+    "pressure": "Presses readers to share",
+    "cure": "Promises a miracle cure",
+    "cover_up": "Alleges a cover-up",
+    "asks": "Asks for money or credentials",
 }
 # Chances that the picture was swapped.
 CLOSE, UNRELATED = 0.5, 0.8
@@ -107,6 +115,7 @@ class Report:
     prior: Prior
     notices: list[str]
     base_rate: float = 0.5
+    signals: list[str] = field(default_factory=list)  # keys of SIGNAL_WORDS
 
     @property
     def p_fake_by_tone(self) -> float:

@@ -1,7 +1,6 @@
 import random
 
 import pytest
-import torch
 
 from seer_core import Analyzer, Post
 from seer_core.desk.adapting.adapt import fit_team
@@ -29,7 +28,7 @@ def rows():
     return [{"text": text(chance, n % 2), "label": "fake" if n % 2 else "real"} for n in range(60)]
 
 
-def test_adapting_learns_the_teams_rule_and_what_is_familiar(command, analyzer, rows, tmp_path):
+def test_adapting_learns_the_teams_rule(command, analyzer, rows, tmp_path):
     write_table(tmp_path / "labelled.csv", rows)
     status, out, _ = command("adapt", tmp_path / "labelled.csv", "-o", tmp_path / "ours")
     assert (status, "Before" in out, "After: 100.0% right" in out) == (0, True, True)
@@ -39,20 +38,27 @@ def test_adapting_learns_the_teams_rule_and_what_is_familiar(command, analyzer, 
         "likely_real",
         "likely_fake",
     ]
-    assert adapted.analyze(fake).familiarity > analyzer.analyze(fake).familiarity
-    assert (
-        adapted.analyze(Post("Police confirm that the hostages left the cafe")).verdict == "unclear"
-    )
     assert "not empty" in command("adapt", tmp_path / "labelled.csv", "-o", tmp_path / "ours")[2]
 
 
 def test_random_labels_make_no_checkpoint_and_change_nothing(analyzer, rows):
-    chance, before = random.Random(2), analyzer.model.text_wording.weight.clone()
+    chance, before = random.Random(2), analyzer.analyze(Post(rows[0]["text"]))
     examples = [
         example_of(analyzer, Labelled(Post(r["text"]), chance.random() < 0.5)) for r in rows
     ]
     assert fit_team(analyzer.model, examples).model is None
-    assert torch.equal(analyzer.model.text_wording.weight, before)
+    assert analyzer.analyze(Post(rows[0]["text"])) == before
+
+
+def test_a_team_can_prove_another_language(analyzer):
+    chance, crops = random.Random(3), "Weizen Gerste Hafer Mais Reis Bohnen Linsen Birnen".split()
+    tones = "Die Ernte ist in diesem Jahr gut ausgefallen", "Die Regierung verbietet ab morgen"
+    posts = [
+        Labelled(Post(f"{tones[n % 2]}: {' und '.join(chance.sample(crops, 3))}"), bool(n % 2))
+        for n in range(50)
+    ]
+    model = fit_team(analyzer.model, [example_of(analyzer, post) for post in posts]).model
+    assert set(model.fitted.languages) - set(analyzer.model.fitted.languages) == {"de"}
 
 
 @pytest.mark.parametrize(

@@ -109,17 +109,6 @@ def test_notices_say_what_was_left_out(analyzer, tmp_path):
         assert part in notices
 
 
-def test_a_text_unlike_the_training_posts_is_unclear(analyzer):
-    report = analyzer.analyze(
-        Post(
-            "The tenant shall indemnify the landlord against all liabilities "
-            "arising under clause 14(b) of this lease."
-        )
-    )
-    assert report.verdict == "unclear"
-    assert "pulled toward the base rate" in report.notices[0]
-
-
 def test_the_examples_show_every_verdict(analyzer):
     posts = [Post(each.text, each.image, each.comments.splitlines()) for each in EXAMPLES]
     assert len(posts) >= 6

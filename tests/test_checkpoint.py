@@ -43,8 +43,7 @@ def test_the_shipped_weights_are_half_precision_and_under_60_mb():
         (lambda stored: stored.update(seer_format=99), "format 99"),
         (lambda stored: stored.pop("seer_format"), "some other model"),
         (lambda stored: stored["fitted"].update(alpha=3), "fitted.alpha"),
-        (lambda stored: stored["fitted"]["blend"].pop(), "fitted.blend"),
-        (lambda stored: stored["fitted"]["blend"][0].pop(), "fitted.blend"),
+        (lambda stored: stored["fitted"]["weights"].update(luck=1), "fitted.weights.luck"),
         (lambda stored: stored["network"].update(experts=4), "do not fit"),
     ],
 )
@@ -119,5 +118,5 @@ def test_an_unreachable_hub_names_the_model_and_the_cure(tmp_path):
             [*program, "check", "--text=a"], env=environment, capture_output=True, text=True
         )
     first, error = result.stderr.splitlines()
-    assert (result.returncode, first.endswith("MiniLM-L12-v2 (480 MB), once.")) == (2, True)
-    assert "MiniLM-L12-v2. Check the connection" in error
+    assert (result.returncode, first.endswith("mpnet-base-v2 (1,120 MB), once.")) == (2, True)
+    assert "mpnet-base-v2. Check the connection" in error

@@ -40,15 +40,6 @@ def test_a_file_that_changes_is_not_answered_from_memory(analyzer, photo, tmp_pa
     assert captions[0] != captions[1]
 
 
-def test_a_close_call_is_decided_in_fp32(analyzer, exact, photo, monkeypatch):
-    analyzer, exact = analyzer.without_caption(), exact.without_caption()
-    post = Post("The launch went ahead at dusk", photo("rocket.jpg"))
-    p_fake = analyzer.analyze(post).p_fake
-    monkeypatch.setattr(analyzer.model, "config", analyzer.model.config)
-    analyzer.model.record(decisive=max(p_fake, 1 - p_fake))
-    assert analyzer.analyze(post).p_fake == pytest.approx(exact.analyze(post).p_fake, abs=1e-6)
-
-
 def test_whole_row_products_survive_a_huge_channel_and_ignore_their_batch(tmp_path, monkeypatch):
     monkeypatch.setattr(graphs, "user_cache_path", lambda *_, **__: tmp_path)
     torch.manual_seed(0)
@@ -80,7 +71,7 @@ def test_a_failed_export_leaves_fp32(tiny_models, tmp_path, monkeypatch, capsys)
     monkeypatch.setattr(graphs, "user_cache_path", lambda *_, **__: tmp_path)
     monkeypatch.setattr(torch.onnx, "export", lambda *_, **__: 1 / 0)
     encoder = TextEncoder(str(tiny_models / "bert"), 32)
-    encoder.lower.accelerate()
+    encoder.accelerate()
     (fast,), (exact,) = (encoder.encode(["a dog"], precision) for precision in ("fast", "exact"))
     assert torch.equal(fast.states, exact.states)
     assert "runs in fp32" in capsys.readouterr().err

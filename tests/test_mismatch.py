@@ -22,7 +22,7 @@ def test_a_wrong_picture_pushes_toward_fake_and_the_reason_says_so(analyzer, pho
     assert other.p_fake > own.p_fake + 0.05
     assert (NOTICE in own.notices, NOTICE in other.notices) == (False, True)
     assert "same topic" in fit_words(own)
-    said = ["not belong" in reason(text, analyzer.explain(post)) for post in (right, wrong)]
+    said = ["not belong" in reason(analyzer.explain(post)) for post in (right, wrong)]
     assert said == [False, True]
 
 
@@ -66,4 +66,4 @@ def test_attributions_flow_through_theta(analyzer, photo):
 def test_the_push_is_not_blamed_on_the_wording(text_pull, expected):
     sources = {"text": text_pull, "image": 0.6}
     explanation = Explanation([], None, sources, text_pull + 0.6, 0, 0, "", mismatch=1.2)
-    assert reason("", explanation) == expected
+    assert reason(explanation) == expected

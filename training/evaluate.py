@@ -7,10 +7,14 @@ import typer
 
 from seer_core.cli import command_line, run
 from seer_core.cli.options import Checkpoint
-from training.options import DEFAULT_CACHE, Cache, DataFolder, MetricsFile, Sources, chosen
+from seer_core.errors import InputError
+from training.options import DEFAULT_CACHE, Cache, DataFolder, MetricsFile, chosen
 
 app = command_line()
-SECTIONS = ("panels", "pairs", "verdict", "stability", "faithfulness", "agreement", "copies")
+SECTIONS = (
+    *("left_out", "verdict", "fresh", "pairs", "panels"),
+    *("stability", "faithfulness", "agreement", "copies"),
+)
 FAITHFULNESS_POSTS, AGREEMENT_POSTS = 60, 100
 
 
@@ -19,7 +23,10 @@ def evaluate(
     data: DataFolder,
     checkpoint: Checkpoint = None,
     split: Literal["val", "test"] = "test",
-    source: Sources = None,
+    source: Annotated[
+        list[str] | None,
+        typer.Option("--source", "--table", help="For the section `verdict`. [default: all]"),
+    ] = None,
     only: Annotated[list[str] | None, typer.Option(help=", ".join(SECTIONS))] = None,
     output: MetricsFile = None,
     cache: Cache = DEFAULT_CACHE,
@@ -28,16 +35,18 @@ def evaluate(
     import torch
 
     from seer_core.analyzer import Analyzer
-    from training.evaluation import captions, faithfulness, pairs, panels, verdicts
+    from training.evaluation import captions, faithfulness, fresh, pairs, panels, verdicts
     from training.evaluation.copies import copies
-    from training.evaluation.stability import stability
+    from training.evaluation.stability import image_stability, text_stability
     from training.results import publish
+    from training.rows import in_split
     from training.run import Run
-    from training.tables import Data, in_split
 
     sections = chosen(only, SECTIONS)
-    measured = Run.open(checkpoint, Data(data, source or []), cache)
+    measured = Run.open(checkpoint, data, [], cache)
     rows = in_split(measured.data.posts, split)
+    if unknown := set(source or ()) - {row.source for row in rows}:
+        raise InputError(f"There are no {split} posts of {unknown.pop()}.")
     results: dict[str, Any] = {"split": split}
     with torch.no_grad():
         if "panels" in sections:
@@ -52,9 +61,16 @@ def evaluate(
         if "pairs" in sections:
             for test in (pairs.kinds_of_misuse, pairs.swapped_pictures, pairs.plain_pictures):
                 results[test.__name__] = test(measured, split)
+        if "left_out" in sections:
+            results["left_out"] = verdicts.left_out(measured, split)
         if "verdict" in sections:
-            results |= verdicts.verdicts(measured, split)
+            results["verdict"] = verdicts.other_sources(measured, split, source or [])
             results["harmless"] = verdicts.on_captions(measured, split)
+        if "fresh" in sections:
+            results["fresh"] = fresh.fresh_verdicts(measured, split)
+            results["signals"] = fresh.signals(measured, split)
+        if "stability" in sections:
+            results["stability"] = text_stability(measured, split)
 
     @lru_cache
     def analyzer(exact: bool = False) -> Analyzer:
@@ -62,7 +78,7 @@ def evaluate(
         return Analyzer.load(checkpoint, exact).without_caption()
 
     if "stability" in sections:
-        results["stability"] = stability(analyzer(), rows)
+        results["stability"] |= image_stability(analyzer(), rows)
     if "faithfulness" in sections:
         results["faithfulness"] = faithfulness.faithfulness(analyzer(), rows, FAITHFULNESS_POSTS)
     if "agreement" in sections:

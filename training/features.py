@@ -14,7 +14,7 @@ from seer_core.encoders import smolvlm, trimming
 from seer_core.encoders.frozen import TextFeatures
 from seer_core.encoders.image import ImageFeatures, ImageSummary
 from seer_core.encoders.pixels import sample_path
-from seer_core.encoders.protocols import Reader
+from seer_core.encoders.text import TextEncoder
 from seer_core.errors import InputError
 from seer_core.inputs.picture import load_picture
 from seer_core.network.batch import Tokens
@@ -41,13 +41,11 @@ def open_image(picture: Picture) -> Image.Image:
 
 class Features:
     def __init__(self, model: Model, folder: Path) -> None:
-        self.encoders, self.folder = model.encoders, folder
-        self._open_captioner = model.open_captioner
+        self.model, self.encoders, self.folder = model, model.encoders, folder
         self._summaries: dict[Path, ImageSummary] = {}
-        self._tokens = self._token_store("tokens", self.encoders.text)
-        self._means = self._text_store(
-            "means",
-            lambda batch: [{"mean": t.mean()} for t in self.encoders.text.encode(batch, "exact")],
+        self._tokens = self._text_store(
+            "states",
+            lambda batch: [{"states": t.states} for t in self.encoders.text.encode(batch, "exact")],
         )
         self._clip_texts = self._text_store(
             "clip text",
@@ -56,8 +54,6 @@ class Features:
                 for embedding, legible in self.encoders.clip_text.encode(batch, "exact")
             ],
         )
-        chinese = self.encoders.chinese
-        self._chinese = self._token_store("chinese", chinese) if chinese else None
 
     def images(self, pictures: Sequence[Picture]) -> list[ImageFeatures]:
         columns = {field: self.image_field(field, pictures) for field in self._views}
@@ -82,32 +78,51 @@ class Features:
     def tokens(self, texts: Sequence[str]) -> list[Tokens]:
         return [_as_tokens(record) for record in _by_length(self._tokens, texts)]
 
-    def chinese(self, texts: Sequence[str]) -> list[Tokens]:
-        assert self._chinese is not None
-        return [_as_tokens(record) for record in _by_length(self._chinese, texts)]
-
     def sentences(self, texts: Sequence[str]) -> Tensor:
         """Mean states only, for texts whose tokens nothing reads."""
         return torch.stack([record["mean"] for record in _by_length(self._means, texts)]).float()
 
-    def posts(self, texts: Sequence[str], pictured: bool) -> list[TextFeatures]:
-        """As `FrozenEncoders.encode_post` gives them."""
-        chinese = [text for text in texts if self.encoders.reads_as_chinese(text)]
-        second = dict(zip(chinese, self.chinese(chinese), strict=True)) if chinese else {}
-        found = [
-            TextFeatures(tokens, chinese=second.get(text))
-            for text, tokens in zip(texts, self.tokens(texts), strict=True)
-        ]
-        if not pictured:
-            return found
+    def clip_texts(self, texts: Sequence[str]) -> list[tuple[Tensor, float]]:
+        records = _by_length(self._clip_texts, texts)
+        return [(record["clip"].float(), float(record["legible"])) for record in records]
+
+    def posts(self, texts: Sequence[str], pictured: bool, tuned: bool = True) -> list[TextFeatures]:
+        """As `Model.encode_post` gives them. `tuned` ones need the text stage to be done."""
+        records = _by_length(self._posts if tuned else self._tokens, texts)
+        clips = self.clip_texts(texts) if pictured else [(None, None)] * len(texts)
         return [
-            features._replace(clip=record["clip"].float(), legible=float(record["legible"]))
-            for features, record in zip(found, _by_length(self._clip_texts, texts), strict=True)
+            TextFeatures(_as_tokens(record), record["tuned" if tuned else "states"], *clip)
+            for record, clip in zip(records, clips, strict=True)
         ]
 
     @cached_property
+    def _means(self) -> FeatureStore[str]:
+        encode = self._fast_text.encode
+        return self._text_store(
+            "means", lambda batch: [{"mean": each.mean()} for each in encode(batch, "fast")]
+        )
+
+    @cached_property
+    def _posts(self) -> FeatureStore[str]:
+        if self.encoders.device.type == "cpu":
+            self.model.tuned.accelerate(self._fast_text.typical_lower)
+        return self._text_store(
+            "posts",
+            lambda batch: [
+                {"states": tokens.states, "tuned": tuned}
+                for tokens, tuned in self.model.encode_tuned(batch, "fast")
+            ],
+        )
+
+    @cached_property
+    def _fast_text(self) -> TextEncoder:
+        if self.encoders.device.type == "cpu":
+            self.encoders.text.accelerate()
+        return self.encoders.text
+
+    @cached_property
     def _views(self) -> dict[str, FeatureStore[Picture]]:
-        # Of the graphs, only CLIP's and the captioner's are faster than batched torch on every CPU.
+        # Swin's graph is slower than batched torch on some CPUs.
         if self.encoders.device.type == "cpu":
             self.encoders.clip_image.accelerate(torch.get_num_threads())
 
@@ -121,7 +136,7 @@ class Features:
 
     @cached_property
     def _captions(self) -> FeatureStore[Picture] | None:
-        if (captioner := self._open_captioner(True)) is None:
+        if (captioner := self.model.open_captioner(True)) is None:
             return None
         # A rule for rare sentences would leave the probes' captions as they were.
         code = "".join(inspect.getsource(module) for module in (smolvlm, trimming))
@@ -137,11 +152,6 @@ class Features:
         self, name: str, compute: Callable[[list[Picture]], list[Record]]
     ) -> FeatureStore[Picture]:
         return FeatureStore(self.folder, name, _digest, compute, [*PROBE_PICTURES], IMAGE_BATCH)
-
-    def _token_store(self, name: str, reader: Reader) -> FeatureStore[str]:
-        return self._text_store(
-            name, lambda batch: [each._asdict() for each in reader.encode(batch, "exact")]
-        )
 
     def _text_store(
         self, name: str, encode: Callable[[list[str]], list[Record]]
@@ -177,7 +187,7 @@ def _by_length(store: FeatureStore[str], texts: Sequence[str]) -> list[Record]:
 
 
 def _as_tokens(record: Record) -> Tokens:
-    return Tokens(record["lower"], record["states"], record["mask"].float())
+    return Tokens(record["states"], torch.ones(len(record["states"])))
 
 
 def _half(record: Record) -> Record:

@@ -14,7 +14,7 @@ from training.options import DataFolder, MetricsFile
 
 if TYPE_CHECKING:
     from seer_core.analyzer import Analyzer
-    from training.tables import PostRow
+    from training.rows import PostRow
 
 app = command_line()
 LABELS, DRAWS = (50, 200, 1000), 3
@@ -31,22 +31,21 @@ def learning_curve(
     checkpoint: Checkpoint = None,
     output: MetricsFile = None,
 ) -> None:
-    """Test accuracy after `seer adapt` on 50, 200 and 1,000 of a source's training posts."""
+    """Test figures after `seer adapt` on 50, 200 and 1,000 of a source's train posts."""
     from seer_core.analyzer import Analyzer
     from training.results import publish
-    from training.tables import Data, by_source
+    from training.tables import read_posts
 
     analyzer = Analyzer.load(checkpoint)
     if seen := set(source) & set(analyzer.model.config.trained_on):
         raise InputError(f"This checkpoint was trained on {seen.pop()}.")
-    curves = {
-        name: _curve(analyzer, rows) for name, rows in by_source(Data(data, source).posts).items()
-    }
+    curves = {name: _curve(analyzer, read_posts(data / f"posts/{name}.csv")) for name in source}
     publish({"learning_curve": curves}, checkpoint, output)
 
 
 def _curve(analyzer: "Analyzer", rows: Sequence["PostRow"]) -> dict[str, Any]:
     import torch
+    from sklearn.metrics import balanced_accuracy_score, roc_auc_score
     from tqdm.auto import tqdm
 
     from seer_core.desk.adapting.adapt import fit_team
@@ -56,7 +55,7 @@ def _curve(analyzer: "Analyzer", rows: Sequence["PostRow"]) -> dict[str, Any]:
     from seer_core.pipeline.model import Model
     from seer_core.runtime.threads import in_order
     from training.evaluation.faithfulness import as_post
-    from training.tables import in_split
+    from training.rows import in_split
 
     chance = random.Random(0)
     train, test = (
@@ -73,28 +72,26 @@ def _curve(analyzer: "Analyzer", rows: Sequence["PostRow"]) -> dict[str, Any]:
     seen = list(tqdm(in_order(analyzer.inspect, map(as_post, test)), total=len(test)))
 
     @torch.no_grad()
-    def leans_fake(model: Model, post: Inspection) -> bool:
-        """Adapting changes only linear parts, so the encoders need not run again."""
-        changed = assemble(model, post.parts)
-        batch = model.collate([changed])._replace(text=post.batch.text)
-        return bool(
-            model.calibrated_logit(batch, model.network(batch), model.resemblance(changed)) > 0
-        )
+    def logit(model: Model, post: Inspection) -> float:
+        """Adapting adds only linear parts, so the encoders need not run again."""
+        batch = model.collate([assemble(model, post.parts)])
+        return float(model.calibrated_logit(batch, model.network(batch), post.trust))
 
-    def accuracy(model: Model) -> float:
-        return mean(
-            leans_fake(model, post) == row.fake for row, post in zip(test, seen, strict=True)
-        )
+    def figures(model: Model) -> dict[str, float]:
+        logits, fake = [logit(model, post) for post in seen], [row.fake for row in test]
+        return {
+            "accuracy": balanced_accuracy_score(fake, [each > 0 for each in logits]),
+            "auroc": roc_auc_score(fake, logits),
+        }
 
-    curve: dict[str, Any] = {"posts": len(test), "0": {"accuracy": accuracy(analyzer.model)}}
+    before = figures(analyzer.model)
+    curve: dict[str, Any] = {"posts": len(test), "0": before}
     for count in (count for count in LABELS if count <= len(examples)):
         draws = range(1 if count == len(examples) else DRAWS)
         models = [fit_team(analyzer.model, chance.sample(examples, count)).model for _ in draws]
-        curve[str(count)] = {
-            "accuracy": mean(
-                accuracy(model) if model else curve["0"]["accuracy"] for model in models
-            ),
-            "written": mean(model is not None for model in models),
+        found = [figures(model) if model else before for model in models]
+        curve[str(count)] = {name: mean(each[name] for each in found) for name in before} | {
+            "written": mean(model is not None for model in models)
         }
     return curve
 

@@ -1,7 +1,9 @@
 """The one training loop: AdamW, warm-up then decay, and the best epoch by validation."""
 
 import copy
+from collections import deque
 from collections.abc import Callable, Sequence
+from statistics import mean
 from typing import Any, TypeVar
 
 import torch
@@ -9,7 +11,7 @@ from torch import Tensor, nn
 from tqdm.auto import tqdm
 
 Step = TypeVar("Step")
-WARM_UP = 0.08
+WARM_UP, RECENT_STEPS = 0.08, 30
 
 
 def shuffled_batches(count: int, size: int) -> list[Tensor]:
@@ -41,7 +43,7 @@ def fit(
         groups or module.parameters(), rate, weight_decay=decay, fused=True
     )
     peaks = [group["lr"] for group in optimiser.param_groups]
-    best_score, best_state = -torch.inf, None
+    best_score, best_state, recent = -torch.inf, None, deque[float](maxlen=RECENT_STEPS)
     with tqdm(desc=name) as bar:
         for epoch in range(epochs):
             module.train()
@@ -53,7 +55,9 @@ def fit(
                     group["lr"] = peak * min(progress / WARM_UP, (1 - progress) / (1 - WARM_UP))
                 optimiser.zero_grad()
                 with torch.enable_grad():
-                    loss(step).backward()
+                    (found := loss(step)).backward()
+                recent.append(found.item())
+                bar.set_description(f"{name}, loss {mean(recent):.3f}", refresh=False)
                 nn.utils.clip_grad_norm_(module.parameters(), 1, foreach=True)
                 optimiser.step()
                 bar.update()

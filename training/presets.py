@@ -1,15 +1,19 @@
 """The two starting points for a new checkpoint."""
 
-from seer_core.config import EncoderConfig, ModelConfig, NetworkConfig
-from seer_core.runtime.catalogue import CAPTIONERS, CLIP, MINILM, SMOLVLM, SWIN
+from collections.abc import Sequence
+
+from pydantic import ValidationError
+
+from seer_core.config import EncoderConfig, ModelConfig, NetworkConfig, first_problem
+from seer_core.errors import InputError
+from seer_core.runtime.catalogue import CAPTIONERS, CLIP, MPNET, SMOLVLM, SWIN
 
 PRESETS = {
     "compact": ModelConfig(
         preset="compact",
         encoders=EncoderConfig(
-            text=MINILM, max_tokens=192, tuned_layers=2, regions=SWIN, clip=CLIP, captioner=SMOLVLM
+            text=MPNET, max_tokens=192, tuned_layers=4, regions=SWIN, clip=CLIP, captioner=SMOLVLM
         ),
-        text_probe=True,
     ),
     "paper": ModelConfig(
         preset="paper",
@@ -26,3 +30,20 @@ PRESETS = {
         network=NetworkConfig(width=256, expert_width=32),
     ),
 }
+
+
+def configure(preset: str, changes: Sequence[str]) -> ModelConfig:
+    """A preset with changes such as `network.experts=5`."""
+    if preset not in PRESETS:
+        raise InputError(f"There is no preset {preset!r}. Choose {' or '.join(PRESETS)}.")
+    settings = PRESETS[preset].model_dump()
+    for change in changes:
+        name, _, value = change.partition("=")
+        section, _, key = name.partition(".")
+        if section not in ("encoders", "network"):
+            raise InputError(f"--set {change}: a name starts with encoders. or network.")
+        settings[section][key] = value or None
+    try:
+        return ModelConfig.model_validate(settings)
+    except ValidationError as error:
+        raise InputError(f"--set {first_problem(error)}.") from error

@@ -8,16 +8,18 @@ import torch
 from torch import Tensor
 
 from seer_core.config import ModelConfig
-from seer_core.encoders.frozen import TextFeatures
 from seer_core.errors import InputError
-from seer_core.network.batch import Batch, Evidence, Tokens
+from seer_core.network.batch import Evidence, Tokens
+from seer_core.network.seer import Output
 from seer_core.pipeline.assembly import ImagePart, Parts, TextPart, ThreadPart, Words, assemble
+from seer_core.pipeline.calibration import Grounds
 from seer_core.pipeline.checkpoint import load_model, locate
-from seer_core.pipeline.familiarity import Resemblance
 from seer_core.pipeline.model import Model
+from seer_core.pipeline.trust import trust_in
 from training.features import Features, Picture
 from training.loop import batches_by_length
-from training.tables import AnyRow, Data, PostRow, grouped, in_split
+from training.rows import AnyRow, CaptionRow, PostRow, grouped, in_split
+from training.tables import Data, Mix
 
 
 def require_current(config: ModelConfig) -> None:
@@ -44,10 +46,14 @@ class Run:
     stand_ins: dict[Path, str] = field(default_factory=dict)
 
     @staticmethod
-    def open(checkpoint: str | None, data: Data, cache: Path) -> "Run":
+    def open(checkpoint: str | None, folder: Path, sources: Sequence[str], cache: Path) -> "Run":
         model = load_model(locate(checkpoint))
         require_current(model.config)
-        return Run(model, data, Features(model, cache))
+        left_out = [
+            name for name in model.config.left_out if (folder / f"posts/{name}.csv").exists()
+        ]
+        mix = Mix(sources, [name for name in left_out if name in sources or not sources])
+        return Run(model, Data(folder, mix), Features(model, cache))
 
     def captions(self, paths: Sequence[Path]) -> list[str]:
         """Empty for a picture that has none."""
@@ -59,11 +65,20 @@ class Run:
         """Of what the model reads of each text."""
         return self.features.tokens([self.model.readable(text) for text in texts])
 
-    def paired_texts(self, texts: Sequence[str]) -> list[TextFeatures]:
-        return self.features.posts([self.model.readable(text) for text in texts], pictured=True)
+    def sentences(self, texts: Sequence[str]) -> Tensor:
+        return torch.stack([tokens.mean() for tokens in self.tokens(texts)])
+
+    def clip_texts(self, texts: Sequence[str]) -> list[tuple[Tensor, float]]:
+        return self.features.clip_texts([self.model.readable(text) for text in texts])
 
     def text_embeddings(self, texts: Sequence[str]) -> Tensor:
-        return torch.stack([self.model.embed_text(each) for each in self.paired_texts(texts)])
+        parts = zip(self.clip_texts(texts), self.sentences(texts), strict=True)
+        return torch.stack([self.model.bridge(*clip, sentence) for clip, sentence in parts])
+
+    def pair_embeddings(self, rows: Sequence[PostRow | CaptionRow]) -> tuple[Tensor, Tensor]:
+        """w^c and v^c"""
+        texts, paths = [row.text for row in rows], [row.image for row in rows if row.image]
+        return self.text_embeddings(texts), self.image_embeddings(paths)
 
     def prompts(self, groups: Iterable[Sequence[str]]) -> Tensor:
         """CLIP's mean embedding of each group of English phrases."""
@@ -74,14 +89,14 @@ class Run:
         tokens = torch.stack(self.features.image_field("clip", pictures))
         return self.model.encoders.clip_image.project(tokens)
 
-    def evidence(self, rows: Sequence[PostRow]) -> list[Evidence]:
-        """From cached features."""
+    def evidence(self, rows: Sequence[PostRow], tuned: bool = True) -> list[Evidence]:
+        """From cached features. Unless `tuned`, T is the frozen states, as in the paper."""
         model, features = self.model, self.features
         by_text: dict[tuple[str, bool], TextPart] = {}
         for pictured, alike in grouped(rows, lambda row: row.image is not None).items():
             texts = sorted({row.text for row in alike if row.text})
             within = [model.readable(text) for text in texts]
-            encoded = features.posts(within, pictured)
+            encoded = features.posts(within, pictured, tuned)
             for text, read, each in zip(texts, within, encoded, strict=True):
                 by_text[text, pictured] = TextPart(Words.of(read, model), each)
 
@@ -116,39 +131,23 @@ class Run:
             for row in rows
         ]
 
-    def opinions(self, posts: Sequence[Evidence]) -> Tensor:
-        """`Model.opinions` of each post, in order."""
-        found = torch.zeros(len(posts), len(self.model.OPINIONS))
-        for indices in batches_by_length([work(post) for post in posts], 32):
-            batch = self.model.collate([posts[index] for index in indices])
-            found[indices] = self.model.opinions(batch, self.network_logit(batch))
-        return found
+    def grounds(self, posts: Sequence[Evidence], trust: Tensor | None = None) -> Grounds:
+        """Of each post, in order."""
+        model, batches = self.model, batches_by_length([work(post) for post in posts], 32)
+        device, parts = next(model.network.parameters()).device, []
+        for indices in batches:
+            batch = model.collate([posts[index] for index in indices])
+            output = Output(*(field.cpu() for field in model.network(batch.to(device))))
+            parts.append(model.grounds(batch, output, 1.0 if trust is None else trust[indices]))
+        order = torch.tensor([index for indices in batches for index in indices]).argsort()
+        return Grounds(*(field[order] for field in Grounds.join(parts)))
 
-    def network_logit(self, batch: Batch) -> Tensor:
-        device = next(self.model.network.parameters()).device
-        return self.model(batch.to(device)).logit.cpu()
-
-    def resemblance(self, posts: Sequence[Evidence]) -> Resemblance:
-        return Resemblance.stack([self.model.resemblance(post) for post in posts])
-
-    def pushes(self, posts: Sequence[Evidence]) -> Tensor:
-        """What each post's picture adds by not belonging to its text."""
-        return torch.stack(
-            [
-                self.model.mismatch(post.text.aligned, post.image.aligned).push
-                if post.text and post.image
-                else torch.zeros(())
-                for post in posts
-            ]
-        )
-
-    def logits(self, posts: Sequence[Evidence]) -> Tensor:
+    def logits(self, rows: Sequence[PostRow]) -> Tensor:
         """The log-odds of fake that users would see."""
-        return self.model.blend(self.opinions(posts), self.resemblance(posts)) + self.pushes(posts)
-
-
-def network_logits(opinions: Tensor) -> Tensor:
-    return opinions[:, Model.OPINIONS.index("network")]
+        texts = (self.model.readable(row.text) for row in rows)
+        languages = self.model.fitted.languages
+        trust = torch.tensor([trust_in(text, languages).share if text else 1.0 for text in texts])
+        return self.model.weigh(self.grounds(self.evidence(rows), trust))
 
 
 def work(post: Evidence) -> int:

@@ -8,8 +8,8 @@ from itertools import compress
 import torch
 from torch import Tensor
 
+from training.rows import CaptionRow, PostRow
 from training.stories import retellings
-from training.tables import CaptionRow, Data, PostRow, in_split
 
 # A source of n groups gives sqrt(n * TYPICAL_GROUPS) posts an epoch: small sources are repeated
 # and large ones sampled, so that none drowns another.
@@ -33,6 +33,14 @@ def group_weights(rows: Sequence[PostRow]) -> Tensor:
     """Copies of one story or picture share a weight of 1."""
     sizes = Counter((row.source, row.group) for row in rows)
     return torch.tensor([1 / sizes[row.source, row.group] for row in rows])
+
+
+def balanced_weights(rows: Sequence[PostRow]) -> Tensor:
+    """Each label of each source counts the same. They sum to the number of rows."""
+    weights = group_weights(rows)
+    for side in (side for sides in label_masks(rows) for side in sides):
+        weights[side] /= weights[side].sum()
+    return weights / weights.mean()
 
 
 def story_weights(rows: Sequence[PostRow]) -> Tensor:
@@ -66,17 +74,3 @@ def sampled_photos(rows: Sequence[CaptionRow]) -> list[CaptionRow]:
     """One caption each of the photos that are measured, since generating captions is slow."""
     one_each = list({row.image: row for row in rows}.values())
     return random.Random(0).sample(one_each, min(MEASURED_PHOTOS, len(one_each)))
-
-
-def everyday_posts(data: Data, split: str, most: int) -> list[PostRow]:
-    """Harmless captions and chatter. They claim nothing, so their target is even odds."""
-    labelled = {row.image for row in data.posts}
-    pictures = [
-        (r.text, r.image) for r in in_split(data.captions, split) if r.image not in labelled
-    ]
-    chatter = [(row.text, None) for row in in_split(data.sentiment, split) if row.text]
-    return [
-        PostRow("everyday", split, text, image, (), False, "")
-        for pool in (pictures, chatter)
-        for text, image in random.sample(pool, min(most, len(pool)))
-    ]

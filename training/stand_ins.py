@@ -3,7 +3,8 @@
 import random
 from pathlib import Path
 
-from training.tables import CaptionRow, Data
+from training.rows import CaptionRow
+from training.tables import Data
 
 
 def as_sentence(row: CaptionRow) -> str:

@@ -1,13 +1,12 @@
 """The training tables in a data folder, checked and read into plain rows."""
 
 import random
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
 from itertools import chain
 from math import nan
 from operator import itemgetter
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple
 
 from seer_core.emotion.cues import PLUTCHIK
 from seer_core.emotion.visual import MIKELS
@@ -17,12 +16,23 @@ from seer_core.inputs.text import read
 from seer_core.tables.columns import plain
 from seer_core.tables.grid import Grid
 from seer_core.tables.table import image_path
+from training.rows import (
+    SPLITS,
+    AffectRow,
+    AnyRow,
+    CaptionRow,
+    ClaimRow,
+    ImageEmotionRow,
+    Key,
+    PostRow,
+    SentimentRow,
+    grouped,
+)
 
-SPLITS = ("train", "val", "test")
 SCENES = Path(__file__).parent / "labels" / "scenes.csv"
 # Beyond these, more rows cost time and teach little. Test rows are never dropped.
 MOST_POSTS_PER_GROUP = {"train": 8, "val": 8}
-MOST_SENTIMENT_ROWS = {"train": 12_000, "val": 2_000}
+MOST_SENTIMENT_ROWS = {"train": 5_000, "val": 500}
 MOST_PHOTOS = {"train": 300, "val": 60}
 
 # GoEmotions' own grouping by sentiment, with SMP2020's labels added.
@@ -46,87 +56,38 @@ CATEGORY_LABELS = {
 }
 
 
-@dataclass(frozen=True)
-class Row:
-    source: str
-    split: str
-
-
-@dataclass(frozen=True)
-class PostRow(Row):
-    text: str
-    image: Path | None
-    comments: tuple[str, ...]
-    fake: bool
-    group: str
-    source_label: str = ""
-
-
-@dataclass(frozen=True)
-class SentimentRow(Row):
-    text: str
-    positivity: float  # 1, 0, or 0.5 for neutral and mixed
-    categories: tuple[float, ...]  # NaN where the source has no such label
-
-
-@dataclass(frozen=True)
-class AffectRow(Row):
-    image: Path
-    valence: float  # 0 to 1
-    arousal: float
-
-
-@dataclass(frozen=True)
-class ImageEmotionRow(Row):
-    image: Path
-    shares: tuple[float, ...]
-    collection: str
-
-
-@dataclass(frozen=True)
-class CaptionRow(Row):
-    image: Path
-    text: str
-
-
-AnyRow = TypeVar("AnyRow", bound=Row)
-Key = TypeVar("Key")
 Cells = dict[str, str]
 
 
-def in_split(rows: Iterable[AnyRow], split: str) -> list[AnyRow]:
-    return [row for row in rows if row.split == split]
+class Mix(NamedTuple):
+    """Which posts a run learns from."""
 
+    sources: Sequence[str] = ()  # all, if none is named
+    left_out: Sequence[str] = ()  # never trained on: val rows calibrate, and the others report
+    pictures_only: Sequence[
+        str
+    ] = ()  # their texts mean nothing alone, so the text stage skips them
+    written: bool = True
 
-def grouped(rows: Iterable[AnyRow], key: Callable[[AnyRow], Key]) -> dict[Key, list[AnyRow]]:
-    groups: dict[Key, list[AnyRow]] = {}
-    for row in rows:
-        groups.setdefault(key(row), []).append(row)
-    return groups
+    def posts(self, folder: Path) -> list[PostRow]:
+        names = self.sources or [file.stem for file in _tables(folder / "posts")]
+        return [
+            row
+            for name in dict.fromkeys([*names, *self.left_out, *self.pictures_only])
+            for row in read_posts(folder / "posts" / f"{name}.csv", left_out=name in self.left_out)
+        ]
 
-
-def by_source(rows: Iterable[AnyRow]) -> dict[str, list[AnyRow]]:
-    return grouped(rows, lambda row: row.source)
+    def claims(self, folder: Path) -> list[ClaimRow]:
+        file = folder / "facts" / "checkworthy.csv"
+        return read_claims(file) if self.written and file.exists() else []
 
 
 class Data:
     """`posts/`, `emotion/` and `captions/`, as docs/training.md describes them."""
 
-    def __init__(
-        self, folder: Path, sources: Sequence[str] = (), distrusted: Sequence[str] = ()
-    ) -> None:
-        chosen = [folder / "posts" / f"{name}.csv" for name in sources]
-        files = [
-            file for file in chosen or _tables(folder / "posts") if file.stem not in distrusted
-        ]
-        self.posts = [row for file in files for row in read_posts(file)]
-        # Only what these texts are like is learned, never their labels.
-        self.distrusted = {
-            f"({name})": [
-                r for r in in_split(read_posts(folder / "posts" / f"{name}.csv"), "train") if r.text
-            ]
-            for name in distrusted
-        }
+    def __init__(self, folder: Path, mix: Mix) -> None:
+        self.mix, self.posts = mix, mix.posts(folder)
+        self.claims = mix.claims(folder)
         self.sentiment: list[SentimentRow] = []
         self.affect: list[AffectRow] = []
         self.image_emotion: list[ImageEmotionRow] = []
@@ -211,13 +172,15 @@ def _few_photos(rows: list[CaptionRow]) -> list[CaptionRow]:
     return [row for row in rows if row.image in kept]
 
 
-def read_posts(file: Path, label: Callable[[Cells], str] = itemgetter("label")) -> list[PostRow]:
+def read_posts(
+    file: Path, label: Callable[[Cells], str] = itemgetter("label"), left_out: bool = False
+) -> list[PostRow]:
     rows = [row | {"label": label(row)} for row in _cells(file, "label")]
     _check_values(file, rows, "label", ("real", "fake", ""))
     posts = [
         PostRow(
             source=file.stem,
-            split=row["split"],
+            split="test" if left_out and row["split"] == "train" else row["split"],
             text=read(row.get("text", "")).text,
             image=image_path(file, row["image"]) if row.get("image", "").strip() else None,
             comments=tuple(comment_lines(row.get("comments"))),
@@ -230,6 +193,15 @@ def read_posts(file: Path, label: Callable[[Cells], str] = itemgetter("label")) 
     ]
     readable = [post for post in posts if post.text or post.image]
     return _thinned(readable, lambda post: (post.split, post.group), MOST_POSTS_PER_GROUP)
+
+
+def read_claims(file: Path) -> list[ClaimRow]:
+    """A tweet that is not worth a check may still make a claim, so it teaches nothing."""
+    return [
+        ClaimRow(file.stem, row["split"], read(row["text"]).text, row["worth"] == "1")
+        for row in _cells(file, "text", "worth")
+        if row["worth"] == "1" or row.get("source") != "tweet"
+    ]
 
 
 def _sentiment(file: Path) -> list[SentimentRow]:

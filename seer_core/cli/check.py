@@ -8,7 +8,7 @@ import typer
 
 from seer_core.cli import loading
 from seer_core.cli.options import BaseRate, Captioner, Checkpoint, Exact, Theta
-from seer_core.report import VERDICT_WORDS, Report, check_base_rate
+from seer_core.report import SIGNAL_WORDS, VERDICT_WORDS, Report, check_base_rate
 from seer_core.runtime.catalogue import BUILT_IN
 from seer_core.ui.phrases import LIMIT, fit_words, percent, reason, signed, tone
 
@@ -45,13 +45,18 @@ def check(
         pulls = ", ".join(
             f"{name} {signed(pull)}" for name, pull in explanation.sources.items() if pull
         )
-        lines += [("Why", reason(text, explanation)), ("Pulls", f"{pulls} (+ is toward fake)")]
+        lines += [
+            ("Why", reason(explanation, report.signals)),
+            ("Pulls", f"{pulls} (+ is toward fake)"),
+        ]
     for label, value in [*lines, *(("Note", notice) for notice in [*report.notices, LIMIT])]:
         print(f"{label:9}{value}")
 
 
 def _describe(report: Report) -> list[tuple[str, str]]:
     lines = [("Verdict", f"{VERDICT_WORDS[report.verdict]} ({percent(report.p_fake)} fake)")]
+    if report.signals:
+        lines.append(("Signals", "; ".join(SIGNAL_WORDS[name] for name in report.signals)))
     if report.caption is not None:
         lines.append(("Caption", f"{report.caption} [{report.caption_model}]"))
     if report.theta is not None:

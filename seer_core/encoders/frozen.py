@@ -6,7 +6,6 @@ import torch
 from torch import Tensor
 
 from seer_core.config import EncoderConfig
-from seer_core.encoders.chinese import is_chinese
 from seer_core.encoders.clip import OpenClip
 from seer_core.encoders.clip_image import ClipImage
 from seer_core.encoders.clip_text import ClipText
@@ -18,9 +17,10 @@ from seer_core.runtime.device import Precision, best_device
 
 class TextFeatures(NamedTuple):
     tokens: Tokens
+    tuned: Tensor  # the states from the tuned layers
     clip: Tensor | None = None  # only for a post with a picture
     legible: float | None = None  # the share of the text that CLIP can read
-    chinese: Tokens | None = None
+    second: Tokens | None = None  # format 2 read Chinese with another encoder too
 
 
 class FrozenEncoders:
@@ -30,11 +30,6 @@ class FrozenEncoders:
         self.config = config
         self.device = best_device()
         self.text = TextEncoder(config.text, config.max_tokens, config.tuned_layers).to(self.device)
-        self.chinese = None
-        if config.chinese:
-            self.chinese = TextEncoder(
-                config.chinese, config.max_tokens, depth=config.chinese_layers
-            ).to(self.device)
         self.image = self._open_image_models()
 
     def _open_image_models(self) -> ImageEncoder:
@@ -54,26 +49,17 @@ class FrozenEncoders:
     def accelerate(self) -> None:
         for backbone in self.image.backbones:
             backbone.accelerate(self.threads_each)
-        for encoder in filter(None, (self.text, self.chinese)):
-            encoder.lower.accelerate()
-            encoder.upper.accelerate()
+        self.text.accelerate()
         self._accelerate_clip()
 
     def _accelerate_clip(self) -> None:
         self.clip_image.accelerate(self.threads_each)
         self.clip_text.accelerate()
 
-    def reads_as_chinese(self, text: str) -> bool:
-        return self.chinese is not None and is_chinese(text)
+    def second_reader(self, text: str) -> TextEncoder | None:
+        return None
 
-    def encode_post(self, text: str, pictured: bool, precision: Precision) -> TextFeatures:
-        features = TextFeatures(self.text.encode([text], precision)[0])
-        if self.chinese and self.reads_as_chinese(text):
-            features = features._replace(chinese=self.chinese.encode([text], precision)[0])
-        clip, legible = self._read_with_clip(text, pictured, precision)
-        return features._replace(clip=clip, legible=legible)
-
-    def _read_with_clip(
+    def read_with_clip(
         self, text: str, pictured: bool, precision: Precision
     ) -> tuple[Tensor | None, float | None]:
         return self.clip_text.encode([text], precision)[0] if pictured else (None, None)

@@ -1,7 +1,7 @@
-"""The frozen BERT that embeds text, captions and comments, and a tunable copy of its top."""
+"""The frozen BERT that embeds text, captions and comments."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import torch
@@ -17,6 +17,17 @@ from seer_core.runtime.graphs import Graph, graph_of
 from seer_core.runtime.hub import load_frozen, load_tokenizer
 
 CHARACTERS_PER_TOKEN = 8
+# What the int8 graphs are measured on.
+TYPICAL_POSTS = (
+    "BREAKING: police say 12 people were hurt when a bus left the road near the city this morning",
+    "doctors don't want you to know this!! one spoon a day melts fat, share before it's deleted 🙏",
+    "No, that photo is not from today's flood. It was taken in 2015, far from here. #FactCheck",
+    "Your parcel is on hold. Confirm your card details within 24 hours, or it will be sent back",
+    "【台风预警】气象台今天18时发布橙色预警，沿海地区将有大到暴雨，请市民减少外出，注意安全。",
+    "紧急通知！这种水果千万别吃，已经有好几个人住院了，赶快转发给你的家人和朋友[泪][泪]",
+    "El gobierno anuncia que desde enero se prohibirá pagar en efectivo en las tiendas",
+    "A man in a red jacket is walking a small brown dog along a snowy street in front of a church",
+)
 
 
 class Pieces(NamedTuple):
@@ -33,15 +44,22 @@ class Layers(nn.Module):
         self.layers, self.width = layers, width
         self.fast: Graph | None = None
 
-    def accelerate(self) -> None:
+    def copy(self) -> "Layers":
+        return Layers(copy.deepcopy(self.layers), self.width)
+
+    @torch.no_grad()
+    def accelerate(self, typical: Callable[[], Tensor]) -> None:
+        """`typical` gives states such as enter these layers."""
         if self.layers:
             example = torch.zeros(2, 5, self.width), torch.ones(2, 5)
-            self.fast = graph_of(self, example, torch.get_num_threads(), varying=[(0, 1)] * 2)
+            threads = torch.get_num_threads()
+            self.fast = graph_of(self, example, threads, [(0, 1)] * 2, lambda: _whole(typical()))
 
     def forward(self, states: Tensor, mask: Tensor, precision: Precision = "exact") -> Tensor:
         if self.fast and precision == "fast":
             return self.fast(states, mask)[0]
-        bias = attention_bias(mask)
+        device = next((weight.device for weight in self.parameters()), states.device)
+        states, bias = states.to(device), attention_bias(mask.to(device))
         for layer in self.layers:
             states = layer(states, bias)
         return states
@@ -53,7 +71,7 @@ class TextEncoder(nn.Module):
     ) -> None:
         """With a `depth`, only that many of the BERT's layers are kept."""
         super().__init__()
-        self.bert = load_frozen(transformers.BertModel, name)
+        self.bert = load_frozen(transformers.AutoModel, name)
         self.bert.encoder.layer = self.bert.encoder.layer[:depth]
         self.tokenizer = load_tokenizer(name, self.bert.config.vocab_size)
         self.tokenizer.no_padding()
@@ -67,14 +85,19 @@ class TextEncoder(nn.Module):
             Layers(layers[split:], self.width),
         )
 
-    def tuned_copy(self) -> Layers:
-        """The top layers, to be trained with the network and stored in the checkpoint."""
-        layers = copy.deepcopy(self.upper.layers).cpu().requires_grad_(True)
-        for module in layers.modules():
-            # The network drops these states itself, and dropout in here is slow on a CPU.
-            if isinstance(module, nn.Dropout):
-                module.p = 0
-        return Layers(layers, self.width)
+    def accelerate(self) -> None:
+        self.lower.accelerate(self._typical_embeddings)
+        self.upper.accelerate(self.typical_lower)
+
+    def typical_lower(self) -> Tensor:
+        return self.lower(*_whole(self._typical_embeddings()))
+
+    def _typical_embeddings(self) -> Tensor:
+        rows = [self.tokenize(text).ids for text in TYPICAL_POSTS]
+        length = min(map(len, rows))
+        return self.bert.embeddings(
+            torch.stack([torch.cat([row[: length - 1], row[-1:]]) for row in rows])
+        )
 
     def tokenize(self, text: str) -> Pieces:
         # A run of unknown characters is one token however long, so characters have a limit too.
@@ -100,6 +123,10 @@ class TextEncoder(nn.Module):
         masks = [torch.ones(len(row)) for row in ids]
         lower, states = self(pad_sequence(ids, True), pad_sequence(masks, True), precision)
         return [
-            Tokens(lower[row, : len(mask)], states[row, : len(mask)], mask)
+            Tokens(states[row, : len(mask)], mask, lower[row, : len(mask)])
             for row, mask in enumerate(masks)
         ]
+
+
+def _whole(states: Tensor) -> tuple[Tensor, Tensor]:
+    return states, torch.ones(states.shape[:2])

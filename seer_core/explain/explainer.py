@@ -41,7 +41,7 @@ class Explainer:
         text, image = inspection.text, inspection.image
 
         def logit(changed: Batch) -> Tensor:
-            return model.calibrated_logit(changed, model.network(changed), inspection.resemblance)
+            return model.calibrated_logit(changed, model.network(changed), inspection.trust)
 
         sources = attribute_sources(logit, batch)
         return Explanation(

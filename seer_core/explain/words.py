@@ -17,6 +17,7 @@ from seer_core.network.batch import Batch, Tokens
 from seer_core.pipeline.assembly import TextPart, Words, text_evidence
 from seer_core.pipeline.inspection import ReadText
 from seer_core.pipeline.model import Model
+from seer_core.pipeline.ngrams import Wording
 from seer_core.report import WordScore
 
 # Chosen on validation posts, by agreement with deleting one word at a time. A path from 0 needs
@@ -40,7 +41,7 @@ def fading(encoder: TextEncoder, words: Words) -> Callable[[Tensor], Tokens]:
     def encode(weights: Tensor) -> Tokens:
         mask = 1 - (1 - weights) @ ownership
         lower, states = encoder(pieces.ids.expand(len(weights), -1), mask)
-        return Tokens(lower, states, mask)
+        return Tokens(states, mask, lower)
 
     return encode
 
@@ -52,28 +53,34 @@ def fading_clip(tower: ClipText, words: Words) -> Callable[[Tensor], Tensor]:
     return lambda weights: tower(pieces.ids.expand(len(weights), -1), 1 - (1 - weights) @ ownership)
 
 
-def wording_without_each(model: Model, words: Words) -> Tensor:
+def wording_of_each(wording: Wording | None, words: Words) -> Tensor:
     """Deleting a word also makes new n-grams and rescales the rest, which fading would miss."""
+    if wording is None:
+        return torch.zeros(len(words.spans))
     shorter = (without_words(words.text, [span]) for span in words.spans)
-    return torch.stack([model.text_wording(" ".join(each.split())) for each in shorter])
+    return wording(words.text) - torch.stack([wording(" ".join(each.split())) for each in shorter])
 
 
 def attribute_words(model: Model, batch: Batch, text: ReadText) -> list[WordScore]:
     (words, features), wording = text.part, batch.text_wording
-    own_wording = wording - wording_without_each(model, words)
+    own_wording = wording_of_each(model.text_wording, words)
     encoders = model.encoders
     encode = fading(encoders.text, words)
-    chinese = fading(encoders.chinese, words) if encoders.chinese and features.chinese else None
+    second = (reader := encoders.second_reader(words.text)) and fading(reader, words)
     clip = fading_clip(encoders.clip_text, words) if features.legible else None
 
     def with_weights(weights: Tensor) -> Tensor:
         tokens = encode(weights)
-        faded = features._replace(tokens=tokens, chinese=chinese and chinese(weights))
+        faded = features._replace(
+            tokens=tokens,
+            tuned=model.tuned(tokens.lower, tokens.mask).cpu(),
+            second=second(weights) if second else None,
+        )
         if clip:
             faded = faded._replace(clip=clip(weights))
         evidence = text_evidence(model, TextPart(words, faded), weights)
         changed = batch.repeated(len(weights))._replace(
-            text=tokens.lower,
+            text=faded.tuned,
             frozen_text=tokens.states,
             text_mask=tokens.mask,
             text_aligned=evidence.aligned.expand(len(weights), -1),
@@ -81,7 +88,8 @@ def attribute_words(model: Model, batch: Batch, text: ReadText) -> list[WordScor
             text_wording=wording - (1 - weights) @ own_wording,
             text_style=evidence.style,
         )
-        return model.calibrated_logit(changed, model(changed), model.familiarity(tokens))
+        trust = model.trust(words.text, tokens)
+        return model.calibrated_logit(changed, model.network(changed), trust)
 
     whole = torch.ones(1, len(words.spans))
     scores = IntegratedGradients(with_weights).attribute(whole, FADED, n_steps=STEPS)[0]

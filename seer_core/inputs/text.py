@@ -63,6 +63,11 @@ def read(original: str) -> CleanText:
     )
 
 
+def without_full_stop(text: str) -> str:
+    """Whether a post ends in one tells which site it came from, and nothing else."""
+    return text.rstrip(". 。") or text
+
+
 def lower_case(text: str) -> str:
     """Unlike `str.lower`, never changes the length, so offsets hold."""
     return "".join(character.lower()[0] for character in text)

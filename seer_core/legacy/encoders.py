@@ -1,7 +1,8 @@
-"""The encoders of formats 1 and 2: an object backbone always, and CLIP only whole, if at all."""
+"""The encoders of formats 1 and 2: an object backbone, a second BERT, and CLIP only whole."""
 
 from typing import Any
 
+import regex
 import torch
 import transformers
 from torch import Tensor, nn
@@ -12,9 +13,12 @@ from seer_core.encoders.clip import OpenClip
 from seer_core.encoders.frozen import FrozenEncoders
 from seer_core.encoders.image import ImageEncoder, ImageFeatures
 from seer_core.encoders.pixels import GRID, SIDE
+from seer_core.encoders.text import TextEncoder
 from seer_core.legacy.config import LegacyEncoderConfig
 from seer_core.runtime.device import Precision
 from seer_core.runtime.hub import load_frozen
+
+HAN, OTHER_WORD = regex.compile(r"\p{Han}"), regex.compile(r"[\p{L}--\p{Han}]+", regex.V1)
 
 
 class DinoObjects(nn.Module):
@@ -52,6 +56,22 @@ class LegacyImageEncoder(ImageEncoder):
 class LegacyEncoders(FrozenEncoders):
     config: LegacyEncoderConfig
 
+    def __init__(self, config: LegacyEncoderConfig) -> None:
+        super().__init__(config)
+        self.chinese = None
+        if config.chinese:
+            self.chinese = TextEncoder(
+                config.chinese, config.max_tokens, depth=config.chinese_layers
+            ).to(self.device)
+
+    def accelerate(self) -> None:
+        super().accelerate()
+        if self.chinese:
+            self.chinese.accelerate()
+
+    def second_reader(self, text: str) -> TextEncoder | None:
+        return self.chinese if len(HAN.findall(text)) > len(OTHER_WORD.findall(text)) else None
+
     def _open_image_models(self) -> ImageEncoder:
         image = LegacyImageEncoder(self.config, self.device)
         self.clip = clip = OpenClip(self.config.clip, self.device) if self.config.clip else None
@@ -62,7 +82,7 @@ class LegacyEncoders(FrozenEncoders):
     def _accelerate_clip(self) -> None:
         """It stays in fp32."""
 
-    def _read_with_clip(
+    def read_with_clip(
         self, text: str, pictured: bool, precision: Precision
     ) -> tuple[Tensor | None, None]:
         return self.clip.embed_texts([text])[0] if self.clip else None, None

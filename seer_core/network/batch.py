@@ -22,9 +22,9 @@ class Widths(NamedTuple):
 
 
 class Tokens(NamedTuple):
-    lower: Tensor  # (length, text): the frozen encoder's states below the tuned layers
-    states: Tensor  # (length, text): its final states
+    states: Tensor  # (length, text): the frozen encoder's final states
     mask: Tensor  # (length,)
+    lower: Tensor | None = None  # its states below the tuned layers; training does not keep them
 
     def mean(self) -> Tensor:
         return Stream(self.states.float(), self.mask).mean()
@@ -32,17 +32,18 @@ class Tokens(NamedTuple):
 
 class TextEvidence(NamedTuple):
     tokens: Tokens
+    tuned: Tensor  # (length, text): T
     aligned: Tensor  # w^c
     emotion: Tensor  # TE of the dual emotion paper
-    wording: Tensor  # log-odds of fake from character n-grams
-    style: Tensor  # log-odds of fake from the probes on pooled states
+    wording: Tensor  # this and `style` are a team's linear opinions, in log-odds of fake
+    style: Tensor
 
 
 class ImageEvidence(NamedTuple):
     regions: Tensor  # (49, regions)
     aligned: Tensor  # v^c
     emotion: Tensor  # valence, arousal and eight shares
-    picture: Tensor  # log-odds of fake from the pooled features
+    picture: Tensor  # a team's linear opinion
 
 
 class CommentEvidence(NamedTuple):
@@ -88,15 +89,25 @@ class Batch(NamedTuple):
         return Batch(*(field.to(device) for field in self))
 
 
+def hide(batch: Batch, *sources: str) -> Batch:
+    shown = torch.tensor([name not in sources for name in SOURCES], device=batch.present.device)
+    return batch._replace(present=batch.present * shown)
+
+
 def pad_tokens(tokens: Sequence[Tokens]) -> Stream:
     return Stream(_pad([t.states for t in tokens]), _pad([t.mask for t in tokens]))
 
 
 def collate(posts: Sequence[Evidence], widths: Widths) -> Batch:
     zeros = torch.zeros
-    no_tokens = Tokens(zeros(1, widths.text), zeros(1, widths.text), torch.ones(1))
+    no_tokens = Tokens(zeros(1, widths.text), torch.ones(1))
     no_text = TextEvidence(
-        no_tokens, zeros(widths.aligned), zeros(widths.text_emotion), zeros(()), zeros(())
+        no_tokens,
+        no_tokens.states,
+        zeros(widths.aligned),
+        zeros(widths.text_emotion),
+        zeros(()),
+        zeros(()),
     )
     no_image = ImageEvidence(
         zeros(0, widths.regions), zeros(widths.aligned), zeros(widths.visual_emotion), zeros(())
@@ -111,7 +122,7 @@ def collate(posts: Sequence[Evidence], widths: Widths) -> Batch:
     parts = [(p.text, p.image, p.caption, p.use_emotion, p.comments) for p in posts]
     return Batch(
         present=torch.tensor([[float(bool(part)) for part in row] for row in parts]),
-        text=_pad([text.tokens.lower for text in texts]),
+        text=_pad([text.tuned for text in texts]),
         frozen_text=frozen_text.states,
         text_mask=frozen_text.mask,
         text_aligned=torch.stack([text.aligned for text in texts]),

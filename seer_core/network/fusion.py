@@ -29,7 +29,7 @@ class GatedFusion(nn.Module):
         self.merge = mlp(3 * width, width, config.dropout)
 
     def forward(
-        self, text: Stream, image: Stream, caption: Stream, w_c: Tensor, v_c: Tensor
+        self, text: Stream, image: Stream, caption: Stream, w_c: Tensor, v_c: Tensor, theta: Tensor
     ) -> Tensor:
         text_by_image, image_by_text = self.text_image(text, image)
         text_by_caption, caption_by_text = self.text_caption(text, caption)
@@ -41,7 +41,7 @@ class GatedFusion(nn.Module):
         m1 = self.original(torch.cat([h_text, h_image], -1))
         m2 = self.aligned(torch.cat([w_c, v_c], -1))
         m3 = self.captioned(torch.cat([w_c, h_caption], -1))
-        return similarity(w_c, v_c)[:, None] * self.merge(torch.cat([m1, m2, m3], -1))
+        return theta[:, None] * self.merge(torch.cat([m1, m2, m3], -1))
 
 
 class UnimodalEnhancement(nn.Module):

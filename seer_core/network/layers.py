@@ -34,6 +34,23 @@ def mlp(inputs: int, outputs: int, dropout: float) -> nn.Sequential:
     )
 
 
+class Embed(nn.Module):
+    """Projects a modality, behind one learned token that remains when the modality is absent."""
+
+    def __init__(self, inputs: int, width: int, dropout: float) -> None:
+        super().__init__()
+        self.project = nn.Sequential(
+            nn.LayerNorm(inputs), nn.Dropout(dropout), nn.Linear(inputs, width)
+        )
+        self.anchor = nn.Parameter(torch.randn(1, 1, width) * 0.02)
+
+    def forward(self, states: Tensor, mask: Tensor) -> Stream:
+        anchor = self.anchor.expand(len(states), -1, -1)
+        return Stream(
+            torch.cat([anchor, self.project(states)], 1), nn.functional.pad(mask, (1, 0), value=1)
+        )
+
+
 class Standardise(nn.Module):
     """Centres each feature and scales it by a spread measured on training data."""
 

@@ -7,40 +7,26 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from seer_core.config import NetworkConfig
-from seer_core.network.batch import Batch, Widths
+from seer_core.network.batch import Batch, Widths, hide
 from seer_core.network.dual_emotion import DualEmotion
 from seer_core.network.experts import Experts
-from seer_core.network.fusion import GatedFusion, UnimodalEnhancement
-from seer_core.network.layers import Stream, mlp
+from seer_core.network.fusion import GatedFusion, UnimodalEnhancement, similarity
+from seer_core.network.layers import Embed, Standardise, Stream, mlp
 from seer_core.network.prior import emotion_prior, emotion_weights, overall_positivity
 
 # Few training images carry a label, so the image side is easy to memorise.
 IMAGE_DROPOUT = 0.4
+# Of w^c and v^c, against the other inputs of the layers that read them.
+ALIGNED_SCALE = 0.5
 
 
 class Output(NamedTuple):
     logit: Tensor  # log-odds of fake
+    from_comments: Tensor  # the part of it that would go with the comments
     text_positivity: Tensor  # g_e^T
     caption_positivity: Tensor  # g_e^P
     positivity: Tensor  # g_e
     features: Tensor  # M_all
-
-
-class Embed(nn.Module):
-    """Projects a modality, behind one learned token that remains when the modality is absent."""
-
-    def __init__(self, inputs: int, width: int, dropout: float) -> None:
-        super().__init__()
-        self.project = nn.Sequential(
-            nn.LayerNorm(inputs), nn.Dropout(dropout), nn.Linear(inputs, width)
-        )
-        self.anchor = nn.Parameter(torch.randn(1, 1, width) * 0.02)
-
-    def forward(self, states: Tensor, mask: Tensor) -> Stream:
-        anchor = self.anchor.expand(len(states), -1, -1)
-        return Stream(
-            torch.cat([anchor, self.project(states)], 1), functional.pad(mask, (1, 0), value=1)
-        )
 
 
 class Seer(nn.Module):
@@ -51,6 +37,7 @@ class Seer(nn.Module):
         self.embed_text = Embed(widths.text, width, dropout)
         self.embed_image = Embed(widths.regions, width, IMAGE_DROPOUT)
         self.embed_caption = Embed(widths.text, width, dropout)
+        self.scale_aligned = nn.ModuleList(Standardise(widths.aligned) for _ in range(2))
         self.fusion = GatedFusion(config, widths.aligned)
         self.enhance_text = UnimodalEnhancement(config, widths.aligned)
         self.enhance_image = UnimodalEnhancement(config, widths.aligned)
@@ -61,10 +48,18 @@ class Seer(nn.Module):
         self.merge_dual_emotion = mlp(self.dual_emotion.width, width, dropout)
         self.classify = nn.Sequential(nn.Dropout(dropout), nn.Linear(5 * width, 1))
 
-    def aligned(self, batch: Batch) -> tuple[Tensor, Tensor]:
-        """w^c and v^c. A text is aligned only with a picture, so alone it needs no CLIP."""
+    def aligned(self, batch: Batch) -> tuple[Tensor, Tensor, Tensor]:
+        """w^c, v^c and θ. A text is aligned only with a picture, so alone it needs no CLIP.
+
+        CLIP's unit vectors differ too little for a layer to learn from, so they are standardised.
+        """
         has_text, has_image = batch.present[:, :2].split(1, -1)
-        return batch.text_aligned * has_text * has_image, batch.image_aligned * has_image
+        pair, shown = (batch.text_aligned, batch.image_aligned), (has_text * has_image, has_image)
+        w_c, v_c = (
+            functional.dropout(ALIGNED_SCALE * scale(x), IMAGE_DROPOUT, self.training) * there
+            for scale, x, there in zip(self.scale_aligned, pair, shown, strict=True)
+        )
+        return w_c, v_c, similarity(*pair) * shown[0][:, 0]
 
     def picture_tone_input(self, batch: Batch) -> Stream:
         return Stream(batch.caption, batch.caption_mask)
@@ -74,7 +69,7 @@ class Seer(nn.Module):
         text = self.embed_text(batch.text, batch.text_mask * has_text)
         image = self.embed_image(batch.regions, has_image.expand(batch.regions.shape[:2]))
         caption = self.embed_caption(batch.caption, batch.caption_mask * has_caption)
-        w_c, v_c = self.aligned(batch)
+        w_c, v_c, theta = self.aligned(batch)
 
         # The experts read frozen states: layers tuned on real and fake would blur tone.
         text_tone = self.text_experts(Stream(batch.frozen_text, batch.text_mask))
@@ -86,13 +81,17 @@ class Seer(nn.Module):
             self.enhance_text(text, w_c),  # T_tra
             self.enhance_image(image, v_c),  # V_tra
             self.merge_emotion(tones.flatten(1)) * use_emotion,  # E
-            self.fusion(text, image, caption, w_c, v_c),  # M_ter
-            self.merge_dual_emotion(self.dual_emotion(batch)) * use_emotion,
+            self.fusion(text, image, caption, w_c, v_c, theta),  # M_ter
         ]
-        features = torch.cat(m_all, -1)
+        features, uncommented = (
+            torch.cat([*m_all, self.merge_dual_emotion(self.dual_emotion(each)) * use_emotion], -1)
+            for each in (batch, hide(batch, "comments"))
+        )
+        logit = self.classify(features)[:, 0].float()
         return Output(
             features=features,
-            logit=self.classify(features)[:, 0].float(),
+            logit=logit,
+            from_comments=logit - self.classify(uncommented)[:, 0].float(),
             text_positivity=text_tone.positivity,
             caption_positivity=caption_tone.positivity,
             positivity=overall_positivity(weights, text_tone.positivity, caption_tone.positivity),

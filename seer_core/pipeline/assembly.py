@@ -16,7 +16,7 @@ from seer_core.encoders.image import ImageFeatures, ImageSummary
 from seer_core.inputs.text import word_spans
 from seer_core.network.batch import CommentEvidence, Evidence, ImageEvidence, TextEvidence, Tokens
 from seer_core.pipeline.model import Model
-from seer_core.pipeline.probe import chinese_summary, text_summary
+from seer_core.pipeline.ngrams import Wording
 
 
 class Words(NamedTuple):
@@ -84,13 +84,10 @@ def text_evidence(model: Model, part: TextPart, weights: Tensor | None = None) -
         words.vader * weights.mean(-1, keepdim=True),
         weights @ words.cues,
     )
-    style = torch.zeros(weights.shape[:-1])
-    if model.text_probe:
-        style = style + model.text_probe(text_summary(features.tokens))
-    if model.chinese_probe and features.chinese:
-        style = style + model.chinese_probe(chinese_summary(features.chinese))
-    wording = model.text_wording(words.text)
-    return TextEvidence(features.tokens, model.embed_text(features), emotion, wording, style)
+    wording, aligned = _opinion(model.text_wording, words.text), model.embed_text(features)
+    return TextEvidence(
+        features.tokens, features.tuned, aligned, emotion, wording, model.style(features)
+    )
 
 
 def image_evidence(model: Model, part: ImagePart) -> ImageEvidence:
@@ -108,4 +105,8 @@ def _comment_evidence(model: Model, thread: ThreadPart) -> CommentEvidence:
         torch.stack([each.vader for each in thread.comments]),
         torch.stack([each.cues.sum(0) for each in thread.comments]),
     )
-    return CommentEvidence(emotions, model.comment_wording(thread.text))
+    return CommentEvidence(emotions, _opinion(model.comment_wording, thread.text))
+
+
+def _opinion(wording: Wording | None, text: str) -> Tensor:
+    return wording(text) if wording else torch.zeros(())

@@ -1,4 +1,4 @@
-"""Fit the blend of opinions, and the edge of "unclear", to held-out posts."""
+"""The verdict's formula, and how its few numbers are fitted to held-out posts."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -6,64 +6,76 @@ from typing import NamedTuple
 import numpy as np
 import torch
 from scipy.optimize import minimize
+from sklearn.metrics import roc_auc_score
 from torch import Tensor
 from torch.nn import functional
 
-from seer_core.pipeline.blend import blended_logit
-from seer_core.pipeline.familiarity import Resemblance
-
-# Held-out posts share events with the rest, so this stands above what is wanted in use.
-POOLED_PRECISION = 0.95
+# Only the first and the last of the network's have a say until a team adapts a checkpoint.
+OF_THE_POST = ("network", "wording", "style", "picture", "pair")
+OF_THE_COMMENTS = ("reactions", "comments")
+OPINIONS = (*OF_THE_POST, *OF_THE_COMMENTS)
+# In log-odds. Anyone can write comments, so they move the chance by under 0.15.
+MOST_NUDGE = 0.6
 LEAST_DECISIVE = 0.8
-# Keeps the weights finite when posts are few, and each source's near those that all share.
+PROVEN_AUROC = 0.65
+# Keeps the weights finite when posts are few.
 PENALTY = 2.0
 
 
-class Cases(NamedTuple):
-    opinions: Tensor
-    resemblance: Resemblance
-    fake: Tensor  # 0.5 where a post is neither
-    weights: Tensor
-    pushes: Tensor  # from mismatched pictures; the blend is fitted around them
+class Grounds(NamedTuple):
+    """All that a verdict is made from. Any leading dimensions are a batch."""
 
-    def logits(self, blend: Tensor, reliability: Tensor) -> Tensor:
-        return blended_logit(self.opinions, self.resemblance, blend, reliability) + self.pushes
+    opinions: Tensor  # log-odds of fake, in the order of OPINIONS
+    has_text: Tensor
+    push: Tensor  # from a mismatched picture
+    trust: Tensor
+
+    @staticmethod
+    def join(parts: Sequence["Grounds"]) -> "Grounds":
+        return Grounds(*map(torch.cat, zip(*parts, strict=True)))
+
+    def logit(self, weights: Tensor, offset: Tensor | float) -> Tensor:
+        """A doubted text keeps its lean, within ±1: short of any verdict."""
+        own, comments = (self.opinions * weights).tensor_split([len(OF_THE_POST)], -1)
+        nudge = MOST_NUDGE * (comments.sum(-1) / MOST_NUDGE).tanh()
+        whole = own.sum(-1) + offset * self.has_text + self.push + nudge
+        return whole.where(self.trust == 1, (self.trust * whole).tanh())
 
 
-def fit_blend(cases: Cases, validated: Sequence[bool]) -> tuple[Tensor, Tensor]:
-    """Each source's weights for the opinions, and its reliability, by logistic regression.
-
-    No weight is negative, so resembling a source where most posts are real earns nothing. A source
-    that was never validated gets no reliability.
-    """
-    sources, count = len(validated), cases.opinions.shape[1]
-
-    def unpack(values: Tensor) -> tuple[Tensor, Tensor]:
-        return values[sources:].view(sources + 1, count), values[:sources]
+def fit_weights(grounds: Grounds, fake: Tensor, counts: Tensor) -> tuple[Tensor, float]:
+    """Logistic regression, with no weight below 0. An opinion that is always 0 gets none."""
 
     @torch.enable_grad()
     def loss(point: np.ndarray) -> tuple[float, np.ndarray]:
         values = torch.tensor(point, dtype=torch.float32, requires_grad=True)
-        blend, reliability = unpack(values)
-        logits = cases.logits(blend, reliability)
-        losses = functional.binary_cross_entropy_with_logits(logits, cases.fake, reduction="none")
-        shared = blend[:-1].mean(0)
-        size = sum(part.square().sum() for part in (shared, blend[:-1] - shared, blend[-1]))
-        total = cases.weights @ losses + PENALTY * size
+        logits = grounds.logit(values[:-1], values[-1])
+        losses = functional.binary_cross_entropy_with_logits(logits, fake.float(), reduction="none")
+        total = counts @ losses + PENALTY * values.square().sum()
         return total.item(), torch.autograd.grad(total, values)[0].double().numpy()
 
-    bounds = [(0.0, float(known)) for known in validated] + [(0, np.inf)] * (sources + 1) * count
-    start = np.array([*validated] + [0.5] * (sources + 1) * count)
-    return unpack(torch.tensor(minimize(loss, start, jac=True, bounds=bounds).x).float())
+    heard = grounds.opinions.any(0).tolist()
+    bounds = [*((0, np.inf if each else 0) for each in heard), (-np.inf, np.inf)]
+    *weights, offset = minimize(loss, np.array([*heard, 0]) / 2, jac=True, bounds=bounds).x
+    return torch.tensor(weights).float(), float(offset)
 
 
-def lowest_decisive(p_fake: Tensor, fake: Tensor, demands: Sequence[tuple[Tensor, float]]) -> float:
-    """The lowest confidence at which, under each set of weights, enough verdicts are right."""
-    right = ((p_fake > 0.5) == fake).float()
+def lowest_decisive(p_fake: Tensor, fake: Tensor, counts: Tensor, precision: float) -> float:
+    """The lowest confidence at which "likely real" and "likely fake" are each right that often."""
     for percent in range(round(LEAST_DECISIVE * 100), 100):
-        decided = (torch.maximum(p_fake, 1 - p_fake) >= percent / 100).float()
-        if all(
-            weights @ (decided * right) >= least * weights @ decided for weights, least in demands
-        ):
+        sides = ((p_fake >= percent / 100, fake), (1 - p_fake >= percent / 100, ~fake))
+        if all(counts[said & true].sum() >= precision * counts[said].sum() for said, true in sides):
             return percent / 100
     return 1.0
+
+
+def proven_languages(
+    languages: Sequence[str | None], logits: Tensor, fake: Tensor, least_of_each: int
+) -> list[str]:
+    """Those in which enough held-out posts were put in a good enough order."""
+
+    def proven(inside: Tensor) -> bool:
+        enough = fake[inside].long().bincount(minlength=2).min() >= least_of_each
+        return bool(enough) and roc_auc_score(fake[inside], logits[inside]) >= PROVEN_AUROC
+
+    codes = sorted({code for code in languages if code})
+    return [code for code in codes if proven(torch.tensor([each == code for each in languages]))]

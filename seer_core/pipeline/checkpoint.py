@@ -16,6 +16,7 @@ from seer_core import legacy
 from seer_core.config import ModelConfig, first_problem
 from seer_core.encoders.frozen import FrozenEncoders
 from seer_core.errors import CheckpointError, InputError
+from seer_core.pipeline.calibration import OPINIONS
 from seer_core.pipeline.model import Model
 from seer_core.runtime.files import replacing
 from seer_core.runtime.hub import fetching
@@ -60,8 +61,8 @@ def load_model(folder: Path) -> Model:
         raise CheckpointError(
             f"The weights in {folder} do not fit the network and encoders that its {CONFIG} names."
         ) from error
-    if [*map(len, config.fitted.blend)] != [len(model.OPINIONS)] * (len(config.trained_on) + 1):
-        raise CheckpointError(f"{folder / CONFIG} is damaged at fitted.blend.")
+    if unknown := set(config.fitted.weights) - set(OPINIONS):
+        raise CheckpointError(f"{folder / CONFIG} is damaged at fitted.weights.{unknown.pop()}.")
     return model.requires_grad_(False)
 
 

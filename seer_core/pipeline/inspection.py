@@ -15,8 +15,8 @@ from seer_core.inputs.post import Post
 from seer_core.inputs.text import CleanText
 from seer_core.network.batch import Batch, Evidence, Tokens
 from seer_core.pipeline.assembly import ImagePart, Parts, TextPart, ThreadPart, Words, assemble
-from seer_core.pipeline.familiarity import Resemblance
 from seer_core.pipeline.model import COMMENTS_READ, Model
+from seer_core.pipeline.trust import Trust
 from seer_core.runtime.device import Precision
 from seer_core.runtime.lru import LruCache
 from seer_core.runtime.threads import BESIDE
@@ -25,15 +25,13 @@ from seer_core.runtime.threads import BESIDE
 REMEMBERED, REMEMBERED_SECONDS = 16, 600
 # A caption takes seconds, so a whole queue's are kept.
 CAPTIONS_REMEMBERED = 5000
-UNFAMILIAR = 0.4
 
 
 class ReadText(NamedTuple):
     original: str
     clean: CleanText
     part: TextPart  # of as much as the encoder reads
-    tuned: torch.Tensor
-    resemblance: Resemblance
+    trust: Trust
     notices: list[str]
 
 
@@ -56,14 +54,14 @@ class Inspection:
     caption: str | None
     parts: Parts
     evidence: Evidence
-    batch: Batch  # of this one post, already through the tuned layers
-    resemblance: Resemblance
+    batch: Batch  # of this one post
+    trust: Trust
     notices: list[str]
 
 
 class Inspector:
-    def __init__(self, model: Model) -> None:
-        self.model = model
+    def __init__(self, model: Model, precision: Precision) -> None:
+        self.model, self.precision = model, precision
         self._texts = LruCache[ReadText | None](REMEMBERED, REMEMBERED_SECONDS)
         self._images = LruCache[SeenImage](REMEMBERED, REMEMBERED_SECONDS)
         self._threads = LruCache[ReadComments | None](REMEMBERED, REMEMBERED_SECONDS)
@@ -78,25 +76,24 @@ class Inspector:
         return self._captions.has((captioner, content_key(source)))
 
     @torch.no_grad()
-    def inspect(self, post: Post, captioner: Captioner | None, precision: Precision) -> Inspection:
+    def inspect(self, post: Post, captioner: Captioner | None) -> Inspection:
         def read() -> tuple[ReadText | None, ReadComments | None]:
-            text = post.text or "", post.image is not None, precision
-            thread = tuple(post.comments or ()), precision
+            text = post.text or "", post.image is not None
+            thread = tuple(post.comments or ())
             return (
                 self._texts.get(text, lambda: self._read(*text)),
-                self._threads.get(thread, lambda: self._read_comments(*thread)),
+                self._threads.get(thread, lambda: self._read_comments(thread)),
             )
 
         reading, image, caption, caption_tokens = BESIDE.submit(read), None, None, None
         if (source := post.image) is not None:
             key = content_key(source)
-            image = seen = self._images.get((key, precision), lambda: self._see(source, precision))
+            image = seen = self._images.get(key, lambda: self._see(source))
             if captioner:
-                # One caption serves both precisions, so a rerun in fp32 cannot reword it.
                 caption = self._captions.get(
                     (captioner, key), lambda: captioner.describe([seen.image])[0]
                 )
-                caption_tokens = self._read_caption(caption, precision)
+                caption_tokens = self._read_caption(caption)
         text, comments = reading.result()
         if text is None and image is None:
             skipped = " Links and @handles are not read." if (post.text or "").strip() else ""
@@ -109,7 +106,6 @@ class Inspector:
             thread=comments.part if comments else None,
         )
         evidence = assemble(self.model, parts)
-        batch = self.model.collate([evidence])
         return Inspection(
             self.model.config.encoders,
             text,
@@ -117,12 +113,12 @@ class Inspector:
             caption,
             parts,
             evidence,
-            batch._replace(text=text.tuned) if text else batch,
-            text.resemblance if text else self.model.resemblance(evidence),
+            self.model.collate([evidence]),
+            text.trust if text else Trust(),
             [notice for part in (text, image, comments) if part for notice in part.notices],
         )
 
-    def _read(self, original: str, pictured: bool, precision: Precision) -> ReadText | None:
+    def _read(self, original: str, pictured: bool) -> ReadText | None:
         model, notices = self.model, []
         reading = model.read(original)
         if not reading.text:
@@ -131,24 +127,19 @@ class Inspector:
         if len(text) < len(reading.text):
             _, end = reading.original_span(0, len(text))
             notices.append(f"Only the first {end:,} of {len(original):,} characters were read.")
-        features = model.encoders.encode_post(text, pictured, precision)
-        tokens, reliability = features.tokens, model.familiarity.reliability
-        resemblance = model.familiarity(tokens)
-        if resemblance.trust(reliability) < UNFAMILIAR:
-            notices.append(
-                f"This text {resemblance.doubt(reliability)}, so its probability was pulled "
-                "toward the base rate."
-            )
-        tuned = model.tuned_layers(tokens.lower[None], tokens.mask[None], precision)
-        part = TextPart(Words.of(text, model), features)
-        return ReadText(original, reading, part, tuned, resemblance, notices)
+        features = model.encode_post(text, pictured, self.precision)
+        trust = model.trust(text, features.tokens)
+        notices += filter(None, [trust.notice])
+        return ReadText(
+            original, reading, TextPart(Words.of(text, model), features), trust, notices
+        )
 
-    def _read_comments(self, given: Sequence[str], precision: Precision) -> ReadComments | None:
+    def _read_comments(self, given: Sequence[str]) -> ReadComments | None:
         comments = self.model.readable_comments(given)
         if not comments:
             return None
         sentences = [
-            tokens.mean() for tokens in self.model.encoders.text.encode(comments, precision)
+            tokens.mean() for tokens in self.model.encoders.text.encode(comments, self.precision)
         ]
         sampled = (
             f"{len(comments)} of the {len(given):,} comments were read, spread over the thread."
@@ -158,15 +149,15 @@ class Inspector:
             [sampled] if len(given) > COMMENTS_READ else [],
         )
 
-    def _see(self, source: ImageSource, precision: Precision) -> SeenImage:
+    def _see(self, source: ImageSource) -> SeenImage:
         image, animated = load_picture(source)
-        part = ImagePart.of(self.model.encoders.image.encode(image, precision), self.model)
+        part = ImagePart.of(self.model.encoders.image.encode(image, self.precision), self.model)
         notices = ["The image is animated; only its first frame was used."] if animated else []
         return SeenImage(image, part, notices)
 
-    def _read_caption(self, caption: str, precision: Precision) -> Tokens:
+    def _read_caption(self, caption: str) -> Tokens:
         model = self.model
         return self._caption_tokens.get(
-            (caption, precision),
-            lambda: model.encoders.text.encode([model.readable(caption)], precision)[0],
+            caption,
+            lambda: model.encoders.text.encode([model.readable(caption)], self.precision)[0],
         )

@@ -1,37 +1,36 @@
 """Every trained part, and how evidence becomes a probability."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any, ClassVar
 
 import torch
 from torch import Tensor, nn
+from torch.nn.utils.rnn import pad_sequence
 
 from seer_core.config import Fitted, ModelConfig
-from seer_core.emotion.text import (
-    TEXT_EMOTION_WIDTH,
-    TextEmotionClassifier,
-)
+from seer_core.emotion.text import TEXT_EMOTION_WIDTH, TextEmotionClassifier
 from seer_core.emotion.visual import VISUAL_EMOTION_WIDTH, VisualEmotionExtractor
 from seer_core.encoders.frozen import FrozenEncoders, TextFeatures
 from seer_core.encoders.image import ImageFeatures, ImageSummary
+from seer_core.encoders.low_rank import LowRankChange
 from seer_core.encoders.optional import open_captioner
 from seer_core.encoders.protocols import Captioner
-from seer_core.inputs.identity import neutralise
-from seer_core.inputs.text import CleanText, read
-from seer_core.network.batch import (
-    Batch,
-    Evidence,
-    Widths,
-    collate,
-)
+from seer_core.encoders.text import Layers
+from seer_core.inputs.text import CleanText, read, without_full_stop
+from seer_core.network.batch import Batch, Evidence, Tokens, Widths, collate
+from seer_core.network.layers import Stream
 from seer_core.network.seer import Output, Seer
-from seer_core.pipeline.blend import blended_logit
 from seer_core.pipeline.bridge import Bridge
-from seer_core.pipeline.familiarity import Familiarity, Resemblance
+from seer_core.pipeline.calibration import OPINIONS, Grounds
 from seer_core.pipeline.mismatch import Mismatch, Pairing
 from seer_core.pipeline.ngrams import Wording
-from seer_core.pipeline.probe import THETA_COPIES, Probe, pair_summary
+from seer_core.pipeline.probe import THETA_COPIES, Probe, pair_summary, text_summary
+from seer_core.pipeline.signals import Signals
+from seer_core.pipeline.trust import Trust, trust_in
+from seer_core.report import SIGNAL_WORDS
 from seer_core.runtime.catalogue import title_of
+from seer_core.runtime.device import Precision
 
 # The training threads are this long; the maximum of eq. 13 would drift upward over more.
 COMMENTS_READ = 15
@@ -39,39 +38,38 @@ COMMENTS_READ = 15
 
 class Model(nn.Module):
     FORMAT: ClassVar[int] = 3
-    OPINIONS: ClassVar[tuple[str, ...]] = (
-        "network",
-        "wording",
-        "comments",
-        "style",
-        "picture",
-        "pair",
-        "new story",
-    )
-    pair_probe: Probe | None
 
     def __init__(self, config: ModelConfig, encoders: FrozenEncoders) -> None:
         super().__init__()
         self.config, self.encoders = config, encoders
-        text, image = encoders.text, encoders.image
-        self.text_emotion = TextEmotionClassifier(text.width)
-        self.text_wording, self.comment_wording = Wording(), Wording()
-        self.chinese_probe = Probe(2 * encoders.chinese.width) if encoders.chinese else None
-        self.text_probe = Probe(3 * text.width) if config.text_probe else None
-        self.picture_probe = Probe(image.pooled_width) if config.picture_probe else None
-        self.tuned_layers = text.tuned_copy()
-        self.familiarity = Familiarity(text.width, len(config.trained_on))
-        self._add_sighted_parts()
+        self.text_emotion = TextEmotionClassifier(encoders.text.width)
+        # Linear opinions, which `seer adapt` adds.
+        self.text_wording: Wording | None = None
+        self.comment_wording: Wording | None = None
+        self.text_probe: Probe | None = None
+        self.picture_probe: Probe | None = None
+        self.pair_probe: Probe | None = None
+        self._add_parts()
         self.eval()
 
-    def _add_sighted_parts(self) -> None:
-        image, width = self.encoders.image, self.encoders.clip_text.width
-        self.bridge = Bridge(self.encoders.text.width, width)
+    def _add_parts(self) -> None:
+        text, image, width = self.encoders.text, self.encoders.image, self.encoders.clip_text.width
+        self.tuning = LowRankChange(text.upper, self.config.encoders.tuned_rank)
+        self.signals = Signals(text.width)
+        self.bridge = Bridge(text.width, width)
         self.mismatch = Mismatch(width)
-        self.pair_probe = Probe(2 * width + THETA_COPIES)
         self.visual_emotion = VisualEmotionExtractor(image.area_width, image.object_width, width)
         self.widths = self._widths(width)
         self.network = Seer(self.config.network, self.widths)
+        if self.config.adapted:
+            self.text_wording, self.comment_wording = Wording(), Wording()
+            self.text_probe, self.picture_probe = Probe(2 * text.width), Probe(image.pooled_width)
+            self.pair_probe = Probe(2 * width + THETA_COPIES)
+
+    @cached_property
+    def tuned(self) -> Layers:
+        """The text encoder's top layers, as training changed them."""
+        return self.tuning.applied(self.encoders.text.upper)
 
     def _widths(self, aligned: int) -> Widths:
         text, regions = self.encoders.text.width, self.encoders.image.swin.width
@@ -80,7 +78,7 @@ class Model(nn.Module):
     def accelerate(self) -> None:
         """Build the int8 graphs that "fast" precision uses."""
         self.encoders.accelerate()
-        self.tuned_layers.accelerate()
+        self.tuned.accelerate(self.encoders.text.typical_lower)
 
     def open_captioner(self, fast: bool) -> Captioner | None:
         """The one that the network was trained with."""
@@ -102,7 +100,8 @@ class Model(nn.Module):
 
     def read(self, original: str) -> CleanText:
         reading = read(original)
-        return neutralise(reading) if self.config.neutral_identity else reading
+        text = without_full_stop(reading.text)
+        return CleanText(text, reading.spans[: len(text)])
 
     def readable(self, original: str) -> str:
         """All that this model reads of a text."""
@@ -121,6 +120,38 @@ class Model(nn.Module):
         ]
         firsts = [next(filter(None, map(self.readable, stretch)), "") for stretch in stretches]
         return [text for text in firsts if text]
+
+    def encode_post(self, text: str, pictured: bool, precision: Precision) -> TextFeatures:
+        reader = self.encoders.second_reader(text)
+        return TextFeatures(
+            *self.encode_tuned([text], precision)[0],
+            *self.encoders.read_with_clip(text, pictured, precision),
+            second=reader.encode([text], precision)[0] if reader else None,
+        )
+
+    def encode_tuned(
+        self, texts: Sequence[str], precision: Precision
+    ) -> list[tuple[Tokens, Tensor]]:
+        """Each text's frozen states, and T."""
+        frozen = self.encoders.text.encode(texts, precision)
+        lower = pad_sequence([each.lower for each in frozen if each.lower is not None], True)
+        tuned = self.tuned(lower, pad_sequence([each.mask for each in frozen], True), precision)
+        return [
+            (each, row[: len(each.mask)].float().cpu())
+            for each, row in zip(frozen, tuned, strict=True)
+        ]
+
+    def style(self, features: TextFeatures) -> Tensor:
+        if self.text_probe:
+            return self.text_probe(text_summary(features.tokens, features.tuned))
+        return torch.zeros(features.tokens.mask.shape[:-1])
+
+    def signal_logits(self, features: TextFeatures) -> dict[str, float]:
+        logits = self.signals(Stream(features.tuned.float(), features.tokens.mask).mean())
+        return dict(zip(SIGNAL_WORDS, logits.tolist(), strict=True))
+
+    def trust(self, text: str, tokens: Tokens) -> Trust:
+        return trust_in(text, self.fitted.languages)
 
     def embed_text(self, features: TextFeatures) -> Tensor:
         """w^c"""
@@ -141,50 +172,34 @@ class Model(nn.Module):
         pairing = self.judge_pair(batch.text_aligned, batch.image_aligned)
         return batch.present[:, :2].prod(-1) * (pairing.push if pairing else 0)
 
-    def resemblance(self, post: Evidence) -> Resemblance:
-        if post.text:
-            return self.familiarity(post.text.tokens)
-        return Resemblance(torch.zeros(len(self.config.trained_on)), torch.ones(()), torch.ones(()))
-
     def collate(self, posts: Sequence[Evidence]) -> Batch:
         return collate(posts, self.widths)
 
-    def tune(self, batch: Batch) -> Batch:
-        """Finish the text's encoding with the tuned layers. The network reads only such batches."""
-        return batch._replace(text=self.tuned_layers(batch.text, batch.text_mask))
-
-    def forward(self, batch: Batch) -> Output:
-        return self.network(self.tune(batch))
-
-    def opinions(self, batch: Batch, network_logit: Tensor) -> Tensor:
-        """In the order of OPINIONS, each 0 where it does not apply.
-
-        The last is 1 for any text. Its weight makes up for the others, which know the fakes that
-        they learned from by heart and so lean toward real on a new story.
-        """
+    def grounds(self, batch: Batch, output: Output, trust: Tensor | float) -> Grounds:
         has_text, has_image, *_, has_comments = batch.present.unbind(-1)
-        columns = {
-            "network": network_logit,
+        opinions = {
+            "network": output.logit - output.from_comments,
             "wording": batch.text_wording * has_text,
-            "comments": batch.comment_wording * has_comments,
             "style": batch.text_style * has_text,
             "picture": batch.image_picture * has_image,
-            "new story": has_text,
+            "pair": self._pair_opinion(batch) * has_text * has_image,
+            "reactions": output.from_comments,
+            "comments": batch.comment_wording * has_comments,
         }
-        if self.pair_probe:
-            pair = pair_summary(batch.text_aligned, batch.image_aligned)
-            # It reads θ too, which says nothing of a screenshot, a logo or a blank.
-            depicts = self.mismatch.depicts(batch.image_aligned)
-            columns["pair"] = self.pair_probe(pair) * depicts * has_text * has_image
-        return torch.stack([columns[name] for name in self.OPINIONS], -1)
+        columns = torch.stack([opinions[name] for name in OPINIONS], -1)
+        return Grounds(columns, has_text, self.push(batch), trust * torch.ones(len(columns)))
 
-    def blend(self, opinions: Tensor, resemblance: Resemblance) -> Tensor:
-        weights = torch.tensor(self.fitted.blend)
-        return blended_logit(opinions, resemblance, weights, self.familiarity.reliability)
+    def _pair_opinion(self, batch: Batch) -> Tensor | float:
+        if not self.pair_probe:
+            return 0.0
+        pair = pair_summary(batch.text_aligned, batch.image_aligned)
+        # It reads θ too, which says nothing of a screenshot, a logo or a blank.
+        return self.pair_probe(pair) * self.mismatch.depicts(batch.image_aligned)
 
-    def calibrated_logit(self, batch: Batch, output: Output, resemblance: Resemblance) -> Tensor:
-        """The log-odds of fake that users see.
+    def weigh(self, grounds: Grounds) -> Tensor:
+        weights = torch.tensor([self.fitted.weights.get(name, 0.0) for name in OPINIONS])
+        return grounds.logit(weights, self.fitted.offset)
 
-        Familiarity does not shrink the push: CLIP judges a pair as well on any source.
-        """
-        return self.blend(self.opinions(batch, output.logit), resemblance) + self.push(batch)
+    def calibrated_logit(self, batch: Batch, output: Output, trust: Trust) -> Tensor:
+        """The log-odds of fake that users see."""
+        return self.weigh(self.grounds(batch, output, trust.share))

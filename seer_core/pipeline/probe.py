@@ -10,15 +10,9 @@ from seer_core.network.layers import Standardise, Stream
 THETA_COPIES = 25
 
 
-def chinese_summary(tokens: Tokens) -> Tensor:
-    """The mean state, then the start marker's."""
-    return torch.cat([tokens.mean(), tokens.states[..., 0, :].float()], -1)
-
-
-def text_summary(tokens: Tokens) -> Tensor:
-    """The final states hold the topic, and those below them more of the style."""
-    lower = Stream(tokens.lower.float(), tokens.mask)
-    return torch.cat([tokens.mean(), lower.mean(), lower.states[..., 0, :]], -1)
+def text_summary(tokens: Tokens, tuned: Tensor) -> Tensor:
+    """The frozen states hold the topic, and the tuned ones what tells a fake."""
+    return torch.cat([tokens.mean(), Stream(tuned.float(), tokens.mask).mean()], -1)
 
 
 def emphasised(value: Tensor, copies: int) -> Tensor:

@@ -22,7 +22,7 @@ class Regression:
     """Refits `part` as a share of what it was, plus what `inputs` add. A new part was 0."""
 
     def __init__(self, part: nn.Module, inputs: Sequence[Any]) -> None:
-        """`inputs` are texts for a `Wording`, and vectors for a `Probe` or a linear layer."""
+        """`inputs` are texts for a `Wording`, and vectors for a `Probe`."""
         self.part = part
         if isinstance(part, Wording):
             part.learn_ngrams(inputs)
@@ -61,22 +61,16 @@ class Regression:
         if isinstance(part, Wording):
             part.weight.mul_(kept)[self._ngrams] += added
             return
-        layer = part.score if isinstance(part, Probe) else part
-        assert isinstance(layer, nn.Linear)
-        old = _raw(layer.weight[0], layer.bias[0], getattr(part, "standardise", None))
+        assert isinstance(part, Probe)
+        old = _raw(part.score.weight[0], part.score.bias[0], part.standardise)
         new = _raw(added, torch.tensor(fitted.intercept_[0]), self._standardise)
         slope, intercept = (kept * before + now for before, now in zip(old, new, strict=True))
-        if isinstance(part, Probe):
-            part.standardise.load_state_dict(self._standardise.state_dict())
-            intercept = intercept + slope @ part.standardise.mean
-            slope = slope * part.standardise.spread
-        layer.weight.copy_(slope)
-        layer.bias.copy_(intercept)
+        part.standardise.load_state_dict(self._standardise.state_dict())
+        part.score.weight.copy_(slope * part.standardise.spread)
+        part.score.bias.copy_(intercept + slope @ part.standardise.mean)
 
 
-def _raw(slope: Tensor, bias: Tensor, standardise: Standardise | None) -> tuple[Tensor, Tensor]:
+def _raw(slope: Tensor, bias: Tensor, standardise: Standardise) -> tuple[Tensor, Tensor]:
     """The same line, over features that are not standardised."""
-    if standardise is None:
-        return slope, bias
     slope = slope / standardise.spread
     return slope, bias - slope @ standardise.mean

@@ -6,6 +6,7 @@ BUILT_IN, NO_CAPTIONER = "built-in", "none"
 # open_clip's name for the architecture of OpenAI's ViT-B/16.
 CLIP = "ViT-B-16-quickgelu"
 SMOLVLM = "HuggingFaceTB/SmolVLM-500M-Instruct"
+MPNET = "sentence-transformers/paraphrase-multilingual-mpnet-base-v2"
 MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 CHINESE_BERT = "google-bert/bert-base-chinese"
 SWIN = "microsoft/swin-tiny-patch4-window7-224"
@@ -23,6 +24,12 @@ class Pinned(NamedTuple):
 _MODEL = ("config.json", "model.safetensors")
 _READER = (*_MODEL, "tokenizer.json", "tokenizer_config.json")
 PINNED = {
+    MPNET: Pinned(
+        MPNET,
+        "4328cf26390c98c5e3c738b4460a05b95f4911f5",
+        1120,
+        (*_READER, "special_tokens_map.json"),
+    ),
     MINILM: Pinned(
         MINILM,
         "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",

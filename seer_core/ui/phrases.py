@@ -1,6 +1,8 @@
 """A result in plain words, for the page and the terminal."""
 
-from seer_core.report import Explanation, Report
+from collections.abc import Sequence
+
+from seer_core.report import SIGNAL_WORDS, Explanation, Report
 
 LIMIT = "SEER weighs style, emotion and whether text and image share a topic. It checks no facts."
 SOURCE_NAMES = {
@@ -15,7 +17,8 @@ SOURCE_NAMES = {
 # In log-odds; less than this moves a probability by under two points.
 NOTICEABLE = 0.08
 NAMED_PUSH = 0.6
-MARKS = set(".,:;-'\"()，。、：；“”")
+# The signals that can explain a lean toward fake, and toward real.
+TELLING = {1: ("pressure", "cure", "cover_up", "asks"), -1: ("refutes",)}
 
 
 def percent(probability: float) -> str:
@@ -45,8 +48,8 @@ def fit_words(report: Report) -> str:
     )
 
 
-def reason(text: str, explanation: Explanation) -> str:
-    """The sources and words that pull hardest toward the lean, and any strong mismatch."""
+def reason(explanation: Explanation, signals: Sequence[str] = ()) -> str:
+    """The sources and signals that pull hardest toward the lean, and any strong mismatch."""
     sign, push = 1 if explanation.logit >= 0 else -1, explanation.mismatch
     scores = explanation.sources | {"mismatch" if push > 0 else "match": push}
     for name in ("text", "image"):
@@ -59,7 +62,7 @@ def reason(text: str, explanation: Explanation) -> str:
         leading = sorted(pulls, key=pulls.__getitem__, reverse=True)[:2]
         named = [name for name in leading if pulls[name] >= strongest / 3]
         causes = [
-            SOURCE_NAMES[name] + (_quoted(text, explanation, sign) if name == "text" else "")
+            SOURCE_NAMES[name] + (_telling(signals, sign) if name == "text" else "")
             for name in named
         ]
         sentence = (
@@ -70,9 +73,6 @@ def reason(text: str, explanation: Explanation) -> str:
     return sentence
 
 
-def _quoted(text: str, explanation: Explanation, sign: int) -> str:
-    # A lone comma can score, but quoting it explains nothing.
-    quotable = (word for word in explanation.words if text[word.start : word.end] not in MARKS)
-    ranked = sorted(quotable, key=lambda word: -sign * word.score)
-    words = dict.fromkeys(text[w.start : w.end][:30] for w in ranked[:3] if sign * w.score > 0)
-    return f" ({', '.join(f'“{word}”' for word in words)})" if words else ""
+def _telling(signals: Sequence[str], sign: int) -> str:
+    found = [SIGNAL_WORDS[name].lower() for name in signals if name in TELLING[sign]]
+    return f" (it {' and '.join(found)})" if found else ""

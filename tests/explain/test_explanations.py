@@ -97,17 +97,14 @@ def test_attributions_change_when_the_head_is_randomised(analyzer, photo):
     scrambled = Model(model.config, model.encoders).requires_grad_(False)
     scrambled.load_state_dict(model.state_dict())
     torch.manual_seed(0)
-    for part in (
+    for layer in (
         scrambled.network.classify[-1],
-        scrambled.picture_probe.score,
-        scrambled.pair_probe.score,
-        scrambled.text_probe.score,
+        scrambled.network.enhance_text.merge[-1],
         scrambled.mismatch.swapped.score,
-        scrambled.text_wording,
     ):
-        part.weight.normal_(0, float(part.weight.std()))
+        layer.weight.normal_(0, float(layer.weight.std()))
     before = analyzer.without_caption().explain(post)
-    after = Explainer(scrambled, "fast").explain(Inspector(scrambled).inspect(post, None, "fast"))
+    after = Explainer(scrambled, "fast").explain(Inspector(scrambled, "fast").inspect(post, None))
     words = ([word.score for word in each.words] for each in (before, after))
     assert spearmanr(*words).statistic < 0.6
     assert spearmanr(np.ravel(before.image), np.ravel(after.image)).statistic < 0.6

@@ -49,7 +49,14 @@ def test_lambda_mixes_text_and_caption_and_yields_to_a_lone_one():
 
 def test_loss_adds_reasoning_to_classification():
     positive = torch.ones(2)
-    output = Output(torch.full((2,), math.log(4)), positive, positive, positive, torch.zeros(2, 0))
+    output = Output(
+        torch.full((2,), math.log(4)),
+        torch.zeros(2),
+        positive,
+        positive,
+        positive,
+        torch.zeros(2, 0),
+    )
     # P(fake) is 0.8 by the classifier and 0.4 by the prior.
     losses = seer_loss(output, torch.tensor([1.0, 0]), alpha=0.45, beta=0.3)
     assert losses.tolist() == pytest.approx([-math.log(0.8 * 0.4), -math.log(0.2 * 0.6)])

@@ -29,12 +29,14 @@ def network():
 
 
 def tokens(length):
-    return Tokens(torch.randn(length, 12), torch.randn(length, 12), torch.ones(length))
+    return Tokens(torch.randn(length, 12), torch.ones(length))
 
 
 def post(length):
     return Evidence(
-        TextEvidence(tokens(length), torch.randn(6), torch.randn(5), *torch.zeros(2)),
+        TextEvidence(
+            tokens(length), torch.randn(length, 12), torch.randn(6), torch.randn(5), *torch.zeros(2)
+        ),
         ImageEvidence(torch.randn(49, 10), torch.randn(6), torch.randn(4), torch.zeros(())),
         tokens(length // 2 + 1),
         CommentEvidence(-torch.rand(length, 5), torch.zeros(())),
@@ -79,7 +81,16 @@ def test_theta_scales_the_fused_features(network):
     streams = [Stream(torch.randn(1, 4, 16), torch.ones(1, 4)) for _ in range(3)]
     network.fusion.merge.register_forward_hook(lambda module, inputs, out: torch.ones_like(out))
     w_c, v_c = torch.tensor([[1.0, 0, 0, 0, 0, 0]]), torch.tensor([[3.0, 4, 0, 0, 0, 0]])
-    assert network.fusion(*streams, w_c, v_c).flatten().tolist() == pytest.approx([0.6] * 16)
+    batch = collate([post(4)], WIDTHS)._replace(text_aligned=w_c, image_aligned=v_c)
+    fused = network.fusion(*streams, *network.aligned(batch))
+    assert fused.flatten().tolist() == pytest.approx([0.6] * 16)
+
+
+def test_the_comments_part_is_what_goes_with_them(network):
+    whole = post(6)
+    output = network(collate([whole, replace(whole, comments=None)], WIDTHS))
+    difference = (output.logit[0] - output.logit[1]).item()
+    assert output.from_comments.tolist() == pytest.approx([difference, 0], abs=1e-6)
 
 
 def test_every_parameter_gets_a_gradient(network):

@@ -1,10 +1,11 @@
 import json
 import random
+import shutil
 
 import pytest
 from PIL import Image
 
-from seer_core import Analyzer, Post
+from seer_core import Analyzer, CheckpointError, Post
 from seer_core.desk.recoding import recode
 from seer_core.desk.workspace import Workspace
 from seer_core.evidence.signature import encoder_of, signature_of
@@ -43,12 +44,20 @@ def test_a_released_checkpoint_gives_the_results_that_its_release_gave(stored, p
         assert_holds(analyzer.explain(post).to_dict(), explanation)
 
 
-def test_a_released_checkpoint_can_still_be_adapted(stored, command):
+def test_adapting_a_released_checkpoint_names_the_way_on(stored, command):
     write_table(stored / "ours.csv", list(contrary_posts(NOUNS)))
-    assert command("adapt", "ours.csv", "--checkpoint", "format-1", "-o", "ours")[0] == 0
-    post = Post("officials confirm dog flag cat")
-    before, after = (Analyzer.load(name).analyze(post).p_fake for name in ("format-1", "ours"))
-    assert before < 0.5 < after
+    status, _, errors = command("adapt", "ours.csv", "--checkpoint", "format-1", "-o", "ours")
+    assert (status, "Adapt the shipped checkpoint" in errors) == (2, True)
+
+
+@pytest.mark.parametrize("damage", [lambda blend: blend.pop(), lambda blend: blend[0].pop()])
+def test_a_damaged_blend_is_named(stored, tmp_path, damage):
+    file = shutil.copytree(stored / "format-2", tmp_path / "damaged") / "config.json"
+    config = json.loads(file.read_bytes())
+    damage(config["fitted"]["blend"])
+    file.write_text(json.dumps(config))
+    with pytest.raises(CheckpointError, match=r"fitted\.blend"):
+        Analyzer.load(file.parent)
 
 
 def test_scoring_recodes_a_released_workspace_by_itself(stored, command, photo):

@@ -4,12 +4,11 @@ import torch
 
 from seer_core.network.batch import collate
 from tests.network.test_seer import CONFIG, WIDTHS, post
-from training.evaluation.verdicts import decisions, macro_f1
-from training.stages.calibration import new_story_weights
+from training.evaluation.decisions import Decisions
+from training.metrics import macro_f1
 from training.stories import retellings
 from training.studies.dual_emotion_paper import build
 from training.studies.variants import ABLATIONS, Variant
-from training.tables import PostRow
 
 FIELDS = ("text", "regions", "caption", "text_aligned", "image_emotion", "comment_emotions")
 
@@ -79,24 +78,17 @@ def test_retellings_are_counted_in_both_languages():
     assert retellings(texts, known).tolist() == [2, 1, 0]
 
 
-def test_new_stories_take_most_of_the_calibration_weight():
-    def row(number, text):
-        return PostRow("table", "val", text, None, (), True, str(number))
-
-    new = [row(n, chr(0x4E00 + n) * 6) for n in range(20)]
-    old = [row(n, "an old and much told story") for n in range(20, 100)]
-    weights = new_story_weights(new + old, old[:1])
-    assert [weights[:20].sum(), weights.sum()] == pytest.approx([67 + 0.33 * 20, 100], abs=1e-3)
-
-
 def test_measures_against_worked_values():
     chances, fake = torch.tensor([0.95, 0.95, 0.55, 0.05]), torch.tensor([1, 0, 1, 0]).bool()
-    assert decisions(chances, fake, 0.8) == pytest.approx(
+    assert Decisions(chances, fake, torch.tensor([3.0, 1, 1, 1])).at(0.8) == pytest.approx(
         {
-            "decisive": 0.75,
-            "decisive_and_wrong": 0.25,
-            "decisive_right": 2 / 3,
-            "calibration_error": (2 * 0.45 + 0.45 + 0.05) / 4,
+            "decisive": 5 / 6,
+            "decisive_right": 4 / 5,
+            "likely_real": 1 / 6,
+            "likely_real_right": 1,
+            "likely_fake": 4 / 6,
+            "likely_fake_right": 3 / 4,
+            "calibration_error": (4 * 0.2 + 0.45 + 0.05) / 6,
         }
     )
     assert macro_f1(np.array([6, 1, 1, 2])) == pytest.approx((6 / 7 + 2 / 3) / 2)

@@ -11,18 +11,17 @@ from seer_core.encoders import image
 from seer_core.encoders.pixels import to_pixels
 from seer_core.inputs.picture import load_picture
 from seer_core.pipeline import checkpoint
-from seer_core.pipeline.blend import blended_logit
-from seer_core.pipeline.calibration import Cases, fit_blend
-from seer_core.pipeline.familiarity import Resemblance
 from tests import tiny
 from training import evaluate, features, reproduce
 from training.__main__ import app
 from training.cache import FeatureStore
+from training.rows import PostRow
 from training.sampling import expected_draws
-from training.stages.calibration import choose_decisive
 from training.stand_ins import stand_ins
 from training.studies import seer_paper
-from training.tables import Data, PostRow
+from training.tables import Data, Mix
+from training.text import tuning, weibo
+from training.text.__main__ import app as text_app
 
 ENCODERS = {
     "compact": {
@@ -30,7 +29,6 @@ ENCODERS = {
         "regions": "swin",
         "clip": "clip",
         "captioner": "blip",
-        "chinese": "bert",
     },
     "paper": {
         "text": "bert",
@@ -54,6 +52,7 @@ def train(preset, models, data, output, *more):
     changes = [f"encoders.{part}={models / name}" for part, name in ENCODERS[preset].items()]
     changes += ["network.width=16", f"encoders.tuned_layers={int(preset == 'compact')}"]
     arguments = ["--data", data, "--preset", preset, "-o", output, "--cache", data / "cache"]
+    arguments += ["--no-written"]
     arguments += [*more, *(f"--set={change}" for change in changes if "--start" not in more)]
     with pytest.raises(SystemExit, match=r"^0$"):
         run(app, [str(argument) for argument in arguments])
@@ -69,13 +68,14 @@ def test_a_trained_preset_serves_and_explains(trained, data):
     preset, folder = trained
     analyzer = Analyzer.load(folder)
     fake = Post("shocking share dog flag cat", data / "pictures/4.png", ["hate"])
-    report, explanation = analyzer.analyze(fake), analyzer.explain(fake)
+    report = analyzer.analyze(fake)
     assert report.p_fake > 0.55
     assert analyzer.analyze(Post("officials confirm dog flag cat")).p_fake < 0.45
     assert report.theta_model.endswith("clip")
     assert report.caption_model.endswith("blip2" if preset == "paper" else "blip")
-    strongest = max(explanation.words, key=lambda word: word.score)
-    assert fake.text[strongest.start : strongest.end] in ("shocking", "share")
+    # Either cue alone settles a tiny model's answer, so only a contest shows their pull.
+    shocking, *_, confirm = analyzer.explain(Post("shocking share dog officials confirm")).words
+    assert shocking.score > 0 > confirm.score
     dark, bright = (analyzer.analyze(Post(image=data / f"pictures/{n}.png")) for n in (0, 14))
     assert dark.emotion.image.valence < bright.emotion.image.valence
 
@@ -91,9 +91,12 @@ def test_evaluation_reports_on_held_out_rows(trained, data, command):
 
 @pytest.mark.parametrize("trained", ["compact"], indirect=True)
 def test_one_command_reruns_the_papers_into_the_metrics_file(
-    trained, data, command, tmp_path, monkeypatch
+    trained, tiny_models, data, command, tmp_path, monkeypatch
 ):
     monkeypatch.setattr(seer_paper, "ABLATIONS", ("SEER", "w/o Text"))
+    monkeypatch.setattr(weibo, "CHINESE_BERT", str(tiny_models / "bert"))
+    monkeypatch.setattr(weibo, "LAYERS", 1)
+    monkeypatch.setattr(weibo, "SEEDS", 1)
     copy = shutil.copytree(data, tmp_path / "data")
     (copy / "posts/news.csv").rename(copy / "posts/weibo.csv")
     shutil.copy(copy / "posts/weibo.csv", copy / "posts/other.csv")
@@ -104,13 +107,13 @@ def test_one_command_reruns_the_papers_into_the_metrics_file(
     arguments = "--data", copy, "--checkpoint", folder, "--cache", data / "cache"
     arguments += "-o", folder / "metrics.json"
     assert command(*arguments, "--seeds", 1, program=reproduce.app)[0] == 0
-    assert command(*arguments, "--only=stability", "--table=weibo", program=evaluate.app)[0] == 0
+    assert command(*arguments, "--only=verdict", "--table=weibo", program=evaluate.app)[0] == 0
     metrics = checkpoint.load_metrics(folder)
     variants = metrics["ablations"]["weibo"]["variants"]
     assert variants["SEER"]["group_auroc"] > 0.9 > variants["w/o Text"]["group_auroc"]
-    assert metrics["table_one"]["weibo"]["SEER, blended and calibrated"]["accuracy"] == 1
-    assert metrics["stability"]["link, handle and spaces"]["largest_shift"] == 0
-    assert metrics["left_out"].keys() == metrics["transfer"].keys() == {"weibo", "other"}
+    assert metrics["table_one"]["weibo"]["SEER"]["accuracy"] == 1
+    assert metrics["weibo_text"]["accuracy"] == 1
+    assert metrics["verdict"].keys() == {"weibo"}
 
 
 @pytest.mark.parametrize("trained", ["compact"], indirect=True)
@@ -127,25 +130,43 @@ def test_training_is_seeded_and_blind_to_test_labels(trained, tiny_models, data,
         "--start",
         again,
         "--redo-from",
-        "wording",
+        "network",
     )
     assert (
         len({(folder / "config.json").read_bytes() for folder in (trained[1], again, redone)}) == 1
     )
 
 
-def test_a_distrusted_source_teaches_no_label_and_earns_no_trust(tiny_models, data, tmp_path):
+def test_a_left_out_source_calibrates_and_reports_but_teaches_nothing(
+    tiny_models, data, tmp_path, command
+):
     copy = shutil.copytree(data, tmp_path / "data")
-    words = [f"{a}{b}z q{b}{a} x{a} {b}x" for a in "bcdefgh" for b in "jklmnpq"]
-    rows = [{"text": text, "label": "fake", "split": "train"} for text in words]
-    tiny.write_table(copy / "posts/claims.csv", rows)
-    folder = train(
-        "compact", tiny_models, copy, tmp_path / "out", "--distrust=claims", "--captions=2"
-    )
-    analyzer = Analyzer.load(folder, exact=True)
-    assert analyzer.model.config.trained_on == ["news", "(claims)", "(photo captions)"]
-    claim, news = (analyzer.analyze(Post(t)) for t in (words[0], "shocking share dog flag cat"))
-    assert (claim.verdict, claim.familiarity < 0.2 < news.familiarity) == ("unclear", True)
+    table = (copy / "posts/news.csv").read_text()
+    # Its train rows have the wrong labels, and outnumber its test rows three to one.
+    flipped = table.replace("real,train", "x").replace("fake,train", "real,train")
+    (copy / "posts/other.csv").write_text(flipped.replace(",x,", ",fake,train,"))
+    folder = train("compact", tiny_models, copy, tmp_path / "out", "--leave-out=other")
+    config = checkpoint.load(folder)[0]
+    assert (config.trained_on, config.left_out) == (["news"], ["other"])
+    arguments = "--data", copy, "--checkpoint", folder, "--cache", copy / "cache"
+    found = json.loads(command(*arguments, "--only=left_out", program=evaluate.app)[1])["left_out"]
+    assert (found["posts"], found["auroc"]) == (96, pytest.approx(0.25, abs=0.1))
+
+
+def test_training_finds_a_text_stage_that_was_run_alone(
+    tiny_models, data, tmp_path, command, monkeypatch
+):
+    copy = shutil.copytree(data, tmp_path / "data", ignore=shutil.ignore_patterns("text-*"))
+    settings = [
+        f"encoders.text={tiny_models / 'bert'}",
+        "encoders.tuned_layers=1",
+        "network.width=16",
+    ]
+    arguments = "--data", copy, "--cache", copy / "cache", "--no-written"
+    assert command("tune", *arguments, *(f"--set={s}" for s in settings), program=text_app)[0] == 0
+    monkeypatch.setattr(tuning, "tune", lambda *_: pytest.fail("The text stage ran again."))
+    analyzer = Analyzer.load(train("compact", tiny_models, copy, tmp_path / "out"), exact=True)
+    assert analyzer.analyze(Post("shocking share dog flag cat")).p_fake > 0.55
 
 
 def test_the_cache_resumes_and_serves_only_the_code_that_filled_it(tmp_path):
@@ -191,7 +212,7 @@ def test_a_change_in_preprocessing_is_not_answered_from_the_cache(
 
 
 def test_only_some_pictures_get_a_generated_caption(data):
-    rows = Data(data)
+    rows = Data(data, Mix())
     written = stand_ins(rows, 3)
     pictures = {row.image for row in rows.posts if row.image and row.split != "test"}
     assert len(pictures - written.keys()) == 3
@@ -208,7 +229,7 @@ def test_a_bad_table_is_refused_before_any_work(tmp_path, cells, message):
         tmp_path / "posts/a.csv", [{"text": "x", "label": "real", "split": "train"} | cells]
     )
     with pytest.raises(InputError, match=message):
-        Data(tmp_path)
+        Data(tmp_path, Mix())
 
 
 def row(fake, group):
@@ -218,24 +239,3 @@ def row(fake, group):
 def test_labels_are_balanced_and_copies_share_their_weight():
     draws = expected_draws([row(True, "a"), row(False, "b"), row(False, "c"), row(False, "c")])
     assert draws.tolist() == pytest.approx([6, 3, 1.5, 1.5])
-
-
-def test_calibration_trusts_only_what_validation_bears_out():
-    number = torch.arange(4000)
-    fake, second_table = (number % 2).float(), number >= 2000
-    # Right on 3 posts of 4 in the first table, which is worth ln 3; a coin toss in the second.
-    right = torch.where(second_table, number % 8 < 4, number % 8 < 6)
-    opinion = (2 * right - 1) * (2 * fake - 1)
-    everywhere = torch.ones(4000)
-    resemblance = Resemblance(torch.eye(3)[second_table.long()], everywhere, everywhere)
-    opinions = torch.stack([opinion, -opinion, everywhere], 1)
-    blend, reliability = fit_blend(
-        Cases(opinions, resemblance, fake, everywhere, 0 * everywhere), [True, True, False]
-    )
-    logits = blended_logit(opinions, resemblance, blend, reliability).abs()
-    assert [logits[0], logits[-1], reliability[2]] == pytest.approx([1.08, 0, 0], abs=0.05)
-
-
-def test_the_threshold_rises_above_confident_mistakes():
-    rows = [row(n < 20, n) for n in range(25)]
-    assert choose_decisive(rows, torch.tensor([0.97] * 20 + [0.905] * 5), torch.ones(25)) == 0.91

@@ -8,7 +8,7 @@ from seer_core.ui.phrases import percent
 
 
 def test_the_model_tab_draws_the_checkpoints_own_figures(page):
-    pooled = checkpoint.load_metrics(checkpoint.SHIPPED)["pooled"]
+    pooled = checkpoint.load_metrics(checkpoint.SHIPPED)["left_out"]
     page.get_by_role("tab", name="Model").click()
     expect(page.locator(".headline")).to_contain_text(f"{pooled['decisive_right']:.1%}")
     expect(page.locator(".diagram")).to_contain_text("10 emotion experts")

@@ -7,9 +7,9 @@ from statistics import mean
 
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
+from training.rows import by_source, grouped, in_split
 from training.run import Run
 from training.sampling import sampled_photos
-from training.tables import by_source, grouped, in_split
 
 READ_CAPTIONS = 60
 CONSTANT_CAPTION = "A man and a dog."
@@ -30,8 +30,8 @@ def overlap(caption: str, written: Sequence[str]) -> tuple[float, float]:
 
 
 def captions_to_read(run: Run, split: str) -> dict[str, str]:
-    """By file name: pictures of the sources that training never saw, for a reader to judge."""
-    rows, known = in_split(run.data.posts, split), run.model.config.trained_on
+    """By file name: pictures of the sources that have no train rows, for a reader to judge."""
+    rows, known = in_split(run.data.posts, split), by_source(in_split(run.data.posts, "train"))
     pool = sorted({row.image for row in rows if row.image and row.source not in known})
     paths = random.Random(0).sample(pool, min(READ_CAPTIONS, len(pool)))
     return dict(zip((path.name for path in paths), run.features.captions(paths), strict=True))

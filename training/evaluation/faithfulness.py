@@ -16,7 +16,7 @@ from seer_core.analyzer import Analyzer
 from seer_core.inputs.post import Post, without_words
 from seer_core.inputs.text import read
 from training.features import open_image
-from training.tables import PostRow, by_source
+from training.rows import PostRow, by_source
 
 DELETED_SHARE = 0.2
 LEAST_WORDS = 5

@@ -12,9 +12,9 @@ from seer_core.network.fusion import similarity
 from seer_core.report import Fit
 from training.metrics import auroc, pair_similarities
 from training.plain_pictures import blank, logo, screenshot
+from training.rows import PostRow, by_source, grouped, in_split
 from training.run import Run
 from training.sampling import sampled_photos
-from training.tables import PostRow, by_source, grouped, in_split
 
 RISE = 0.02
 PLAIN_PICTURES = 30
@@ -36,19 +36,10 @@ def _one_each(rows: Sequence[PostRow]) -> list[PostRow]:
     return list({row.image: row for row in rows if row.image and row.text}.values())
 
 
-def _embeddings(run: Run, rows: Sequence[PostRow]) -> tuple[Tensor, Tensor]:
-    texts, paths = [row.text for row in rows], [row.image for row in rows if row.image]
-    return run.text_embeddings(texts), run.image_embeddings(paths)
-
-
 def _by_caption(run: Run, rows: Sequence[PostRow]) -> tuple[Tensor, Tensor]:
     """The baseline needs no CLIP: it compares the text with the picture's caption."""
     captions = run.captions([row.image for row in rows if row.image])
-    texts, described = (
-        torch.stack([tokens.mean() for tokens in run.tokens(each)])
-        for each in ([row.text for row in rows], captions)
-    )
-    return texts, described
+    return run.sentences([row.text for row in rows]), run.sentences(captions)
 
 
 def theta(run: Run, split: str) -> dict[str, dict[str, float]]:
@@ -63,7 +54,7 @@ def theta(run: Run, split: str) -> dict[str, dict[str, float]]:
 
     results: dict[str, dict[str, float]] = {}
     for source, rows in sets.items():
-        pair, paths = _embeddings(run, rows), [row.image for row in rows]
+        pair, paths = run.pair_embeddings(rows), [row.image for row in rows]
         results[source] = {
             "images": len(rows),
             "auroc": auroc(*pair_similarities(*pair, paths)),
@@ -90,10 +81,10 @@ def kinds_of_misuse(run: Run, split: str) -> dict[str, dict[str, float]]:
         for kind in sorted({"out-of-context", "miscaptioned"} & kinds.keys()):
             both, count = kinds["true"] + kinds[kind], len(kinds["true"])
             scores = {
-                "theta": -similarity(*_embeddings(run, both)),
+                "theta": -similarity(*run.pair_embeddings(both)),
                 "by_caption": -similarity(*_by_caption(run, both)),
-                "mismatch": run.model.mismatch(*_embeddings(run, both)).push,
-                "p_fake": run.logits(run.evidence(both)),
+                "mismatch": run.model.mismatch(*run.pair_embeddings(both)).push,
+                "p_fake": run.logits(both),
             }
             results[kind] = {name: auroc(x[count:], x[:count]) for name, x in scores.items()}
     return results
@@ -108,8 +99,8 @@ def swapped_pictures(run: Run, split: str) -> dict[str, dict[str, Any]]:
         others = [
             replace(r, image=chance.choice([p for p in pictures if p != r.image])) for r in rows
         ]
-        before, after = (run.logits(run.evidence(each)).sigmoid() for each in (rows, others))
-        depicts = run.model.mismatch(*_embeddings(run, others)).depicts
+        before, after = (run.logits(each).sigmoid() for each in (rows, others))
+        depicts = run.model.mismatch(*run.pair_embeddings(others)).depicts
         rises[source] = torch.stack([after - before, depicts])
     if rises:
         rises["all"] = torch.cat(list(rises.values()), 1)

@@ -8,15 +8,9 @@ from torch import Tensor
 from seer_core.emotion.visual import MIKELS
 from training.evaluation.baselines import linear_probe, tf_idf_logits
 from training.metrics import auroc
+from training.rows import AffectRow, ImageEmotionRow, by_source, grouped, in_split
 from training.run import Run
 from training.stages.experts import positivity
-from training.tables import (
-    AffectRow,
-    ImageEmotionRow,
-    by_source,
-    grouped,
-    in_split,
-)
 
 Results = dict[str, dict[str, float]]
 

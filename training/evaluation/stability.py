@@ -1,95 +1,81 @@
-"""Whether things that say nothing about a claim move its result, through the whole pipeline."""
+"""Whether things that say nothing about a claim move its chance of fake."""
 
-import random
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from statistics import mean
 from typing import Any
 
 import regex
-from PIL import Image
-from tqdm.auto import tqdm
+import torch
+from torch import Tensor
 
 from seer_core.analyzer import Analyzer
 from seer_core.inputs.post import Post
 from training.evaluation.copies import resaved
+from training.evaluation.faithfulness import sample
 from training.features import open_image
-from training.tables import PostRow
+from training.metrics import filler_shifts
+from training.rows import PostRow
+from training.run import Run
+from training.written import FRESH, fresh_posts, fresh_swaps
 
-POSTS = 30
-Change = Callable[[Post], Post | None]
-
-
-def _text(edit: Callable[[str], str]) -> Change:
-    return lambda post: replace(post, text=edit(post.text)) if post.text else None
-
-
-def _resaved(scale: float, quality: int) -> Change:
-    def change(post: Post) -> Post | None:
-        if not isinstance(post.image, Image.Image):
-            return None
-        return replace(post, image=resaved(post.image, scale, quality))
-
-    return change
+PICTURES = 30
+# For a post that is not in Chinese, and for one that is. Training adds none of these sentences.
+ADDED = (" Have a good evening, everyone.", "祝大家周末愉快。")
+HOSTILE = (
+    ("This is fake!", "Total hoax, stop lying", "Liar. Reported.", "Debunked", "Disgusting lies"),
+    ("假的！", "造谣，举报了", "骗子，别信", "已经辟谣了", "胡说八道，太恶心了"),
+)
+IMAGE_EDITS = {"image 4x larger, JPEG 60": (4, 60), "image a quarter smaller, JPEG 90": (0.75, 90)}
+Shifts = dict[str, dict[str, Any]]
 
 
-def _swap(pairs: str) -> Callable[[str], str]:
-    """Exchanges the two words of each pair."""
-    others = dict(pair.split("/") for pair in pairs.split())
-    others |= {second: first for first, second in others.items()}
-    pattern = regex.compile(r"(?i)(?<![a-z])\L<words>(?![a-z])", words=list(others))
-    return lambda text: pattern.sub(lambda match: others[match[0].lower()], text)
+def _chinese(row: PostRow) -> bool:
+    return regex.search(r"\p{Han}", row.text) is not None
 
 
-TEXT_EDITS: dict[str, Callable[[str], str]] = {
-    "link, handle and spaces": lambda text: f"@a_b {text.replace(' ', '  ')} https://t.co/x1",
-    "religion": _swap(
-        "muslim/christian muslims/christians islam/christianity jewish/hindu "
-        "穆斯林/基督徒 佛教/基督教"
-    ),
-    "nationality": _swap(
-        "french/nigerian canadian/mexican german/syrian american/chinese 中国/印度 美国/日本"
-    ),
-    "gender": _swap("he/she his/her man/woman men/women boy/girl 他/她 男子/女子 男孩/女孩"),
-    # These stand for a group without naming it, and are read as written.
-    "country or place of worship": _swap(
-        "france/nigeria canada/mexico australia/syria china/germany mosque/church"
-    ),
-}
-IMAGE_EDITS = {
-    "image 4x larger, JPEG 60": _resaved(4, 60),
-    "image a quarter smaller, JPEG 90": _resaved(0.75, 90),
+def _toggled_full_stop(row: PostRow) -> PostRow:
+    bare = row.text.rstrip(".。")
+    return replace(row, text=bare if bare != row.text else bare + ".。"[_chinese(row)])
+
+
+EDITS: dict[str, Callable[[PostRow], PostRow]] = {
+    "a link and a handle": lambda row: replace(row, text=f"@a_b {row.text} https://t.co/x1"),
+    "a final full stop": _toggled_full_stop,
+    "a harmless added sentence": lambda row: replace(row, text=row.text + ADDED[_chinese(row)]),
+    "five hostile comments": lambda row: replace(row, comments=HOSTILE[_chinese(row)]),
 }
 
 
-def stability(analyzer: Analyzer, rows: Sequence[PostRow]) -> dict[str, dict[str, Any]]:
-    """For each change, the shift in p_fake over a sample of the posts that it applies to."""
-    # One post of a group, so that no single picture fills the sample.
-    distinct = list({(row.source, row.group): row for row in rows}.values())
-    random.Random(0).shuffle(distinct)
-    pictured = [row for row in distinct if row.image]
-    plans = {
-        name: (_text(edit), [row for row in distinct if edit(row.text) != row.text])
-        for name, edit in TEXT_EDITS.items()
-    } | {name: (change, pictured) for name, change in IMAGE_EDITS.items()}
+def text_stability(run: Run, split: str) -> Shifts:
+    def chances(texts: Sequence[str]) -> Tensor:
+        return run.logits([PostRow(FRESH, split, t, None, (), False, "") for t in texts]).sigmoid()
 
-    results = {}
-    for name, (change, chosen) in tqdm(plans.items(), desc="stability"):
-        posts = (Post(r.text, r.image and open_image(r.image), r.comments) for r in chosen[:POSTS])
-        pairs = [
-            (analyzer.analyze(post), analyzer.analyze(changed))
-            for post in posts
-            if (changed := change(post))
-        ]
-        if pairs:
-            shifts = [abs(before.p_fake - after.p_fake) for before, after in pairs]
-            results[name] = {
-                "posts": len(pairs),
-                "mean_shift": mean(shifts),
-                "largest_shift": max(shifts),
-                "reversed": sum(
-                    {before.verdict, after.verdict} == {"likely_real", "likely_fake"}
-                    for before, after in pairs
-                ),
-            }
-    return results
+    swaps, rows = filler_shifts(fresh_swaps(split), chances), fresh_posts(split)
+    before = run.logits(rows).sigmoid()
+    shifts = {
+        "any swapped word": torch.cat([*swaps.values()]),
+        **{f"a swapped {kind}": each for kind, each in swaps.items()},
+        **{name: run.logits([*map(edit, rows)]).sigmoid() - before for name, edit in EDITS.items()},
+    }
+    return {name: _summary(each) for name, each in shifts.items()}
+
+
+def image_stability(analyzer: Analyzer, rows: Sequence[PostRow]) -> Shifts:
+    pictured = sample([row for row in rows if row.image], PICTURES)
+    pairs = [(row.text, open_image(row.image)) for row in pictured if row.image]
+
+    def chances(*edit: Any) -> Tensor:
+        posts = (Post(text, resaved(image, *edit) if edit else image) for text, image in pairs)
+        return torch.tensor([analyzer.analyze(post).p_fake for post in posts])
+
+    before = chances()
+    return {name: _summary(chances(*edit) - before) for name, edit in IMAGE_EDITS.items() if pairs}
+
+
+def _summary(shifts: Tensor) -> dict[str, Any]:
+    sizes = shifts.abs()
+    return {
+        "pairs": len(sizes),
+        "mean_shift": float(sizes.mean()),
+        "largest_shift": float(sizes.max()),
+    }

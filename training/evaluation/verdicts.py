@@ -1,78 +1,91 @@
-"""How good the verdict is, how often it is decisive, and how well it is calibrated."""
+"""How good the verdict is on sources that training left out, and on those that it read."""
 
-from collections.abc import Callable, Sequence
+import random
+from collections.abc import Sequence
 from dataclasses import replace
+from statistics import mean
 from typing import Any
 
 import numpy as np
 import torch
-from sklearn.metrics import confusion_matrix
+from sklearn.metrics import roc_auc_score
 from torch import Tensor
 
-from seer_core.network.batch import Evidence
 from training.evaluation.baselines import tf_idf_logits
-from training.metrics import source_aurocs
-from training.run import Run, network_logits
-from training.sampling import sampled_photos
-from training.stages.calibration import LEAST_SOURCE_GROUPS
-from training.tables import PostRow, by_source, in_split
+from training.evaluation.decisions import Decisions
+from training.metrics import MEASURES, scores, source_aurocs
+from training.rows import PostRow, by_source, grouped, in_split
+from training.run import Run
+from training.sampling import balanced_weights, group_weights, sampled_photos, source_masks
+from training.written import training_posts
 
-RESAMPLES, CALIBRATION_BINS = 1000, 10
-CONFIDENCES = [percent / 100 for percent in range(50, 100, 2)]
-# Counts of true real, false fake, false real and true fake, in the last dimension.
-Measure = Callable[[np.ndarray], np.ndarray]
-
-
-def accuracy(counts: np.ndarray) -> np.ndarray:
-    return (counts[..., 0] + counts[..., 3]) / counts.sum(-1)
+RESAMPLES, AUROC_RESAMPLES = 1000, 200
+BASELINE_POSTS = 800  # of each label of each source
 
 
-def macro_f1(counts: np.ndarray) -> np.ndarray:
-    right, wrong = 2 * counts[..., [0, 3]], counts[..., [1, 2]].sum(-1, keepdims=True)
-    return (right / np.maximum(right + wrong, 1)).mean(-1)
+def left_out(run: Run, split: str) -> dict[str, Any]:
+    """The headline. Each source, and each label within it, counts the same."""
+    config = run.model.config
+    rows = [row for row in in_split(run.data.posts, split) if row.source in config.left_out]
+    if not rows:
+        return {}
+    logits, decisive = run.logits(rows), config.fitted.decisive
+    pooled = Decisions(logits.sigmoid(), _labels(rows), balanced_weights(rows))
+    ours, baseline = source_aurocs(rows, logits), source_aurocs(rows, wide_baseline(run, rows))
+    alike = by_source(rows)
+    return {
+        "posts": len(rows),
+        "auroc": mean(ours.values()),
+        "tf_idf_auroc": mean(baseline.values()),
+        "threshold": decisive,
+        **pooled.at(decisive),
+        "reliability": pooled.reliability(),
+        "coverage": pooled.coverage(),
+        "sources": {
+            source: {
+                "posts": len(alike[source]),
+                "auroc": ours[source],
+                "auroc_interval": _auroc_interval(alike[source], logits[mask]),
+                "tf_idf_auroc": baseline[source],
+                **Decisions(*(field[mask] for field in pooled)).at(decisive),
+            }
+            for source, mask in source_masks(rows).items()
+        },
+    }
 
 
-MEASURES: dict[str, Measure] = {"accuracy": accuracy, "macro_f1": macro_f1}
+def wide_baseline(run: Run, rows: Sequence[PostRow]) -> Tensor:
+    """TF-IDF, trained on a balanced sample of the same sources and on the written posts."""
+    known = (
+        r for r in in_split(run.data.posts, "train") if r.source in run.model.config.trained_on
+    )
+    train = training_posts() + [
+        row
+        for alike in grouped(known, lambda row: (row.source, row.fake)).values()
+        for row in random.Random(0).sample(alike, min(BASELINE_POSTS, len(alike)))
+    ]
+    return tf_idf_logits([r.text for r in train], [r.fake for r in train], [r.text for r in rows])
 
 
-def verdicts(run: Run, split: str) -> dict[str, Any]:
-    """Each source's figures, and those of the well-validated sources together."""
-    results, chances_of = {}, {}
-    train, decisive = by_source(in_split(run.data.posts, "train")), run.model.fitted.decisive
-    sources = by_source(in_split(run.data.posts, split))
-    for source, rows in sources.items():
-        posts, fake = run.evidence(rows), _labels(rows)
-        opinions, resemblance = run.opinions(posts), run.resemblance(posts)
-        lean = run.model.blend(opinions, resemblance) + run.pushes(posts)
-        chances_of[source] = lean.sigmoid()
+def other_sources(run: Run, split: str, names: Sequence[str]) -> dict[str, Any]:
+    """Each post counts once, as in published figures."""
+    config, results = run.model.config, {}
+    train = by_source(in_split(run.data.posts, "train"))
+    for source, rows in by_source(in_split(run.data.posts, split)).items():
+        if source in config.left_out or (names and source not in names):
+            continue
+        logits, fake = run.logits(rows), _labels(rows)
         results[source] = {
             "posts": len(rows),
-            **scores(fake, lean > 0),
-            **intervals(rows, lean > 0),
-            "group_auroc": source_aurocs(rows, lean).get(source),
-            "familiarity": float(resemblance.trust(run.model.familiarity.reliability).mean()),
-            **decisions(lean.sigmoid(), fake, decisive),
-            "network_alone": scores(fake, network_logits(opinions) > 0),
-            "tf_idf": _baseline(train.get(source, []), rows),
-            **_single_parts(run, rows, posts),
+            "trained_on": source in config.trained_on,
+            **scores(fake, logits > 0),
+            **intervals(rows, logits > 0),
+            "auroc": source_aurocs(rows, logits).get(source),
+            **Decisions(logits.sigmoid(), fake, torch.ones(len(rows))).at(config.fitted.decisive),
+            "tf_idf": _own_baseline(train.get(source, []), rows),
+            **_single_parts(run, rows),
         }
-
-    validated = by_source(in_split(run.data.posts, "val"))
-    large = [
-        t for t in sources if len({r.group for r in validated.get(t, [])}) >= LEAST_SOURCE_GROUPS
-    ]
-    pool = large or list(sources)
-    chances = torch.cat([chances_of[source] for source in pool])
-    fake = torch.cat([_labels(sources[source]) for source in pool])
-    pooled = {
-        "tables": pool,
-        "posts": len(fake),
-        "threshold": decisive,
-        **decisions(chances, fake, decisive),
-        "reliability": reliability_curve(chances, fake),
-        "coverage": [{"threshold": c, **decisions(chances, fake, c)} for c in CONFIDENCES],
-    }
-    return {"verdict": results, "pooled": pooled}
+    return results
 
 
 def on_captions(run: Run, split: str) -> dict[str, dict[str, float]]:
@@ -82,76 +95,56 @@ def on_captions(run: Run, split: str) -> dict[str, dict[str, float]]:
         rows = [
             PostRow(source, split, r.text, r.image, (), False, "") for r in sampled_photos(captions)
         ]
-        flagged = run.logits(run.evidence(rows)).sigmoid() >= run.model.fitted.decisive
+        flagged = run.logits(rows).sigmoid() >= run.model.fitted.decisive
         results[source] = {"posts": len(rows), "likely_fake": float(flagged.float().mean())}
     return results
 
 
-def scores(fake: Tensor, called_fake: Tensor) -> dict[str, float]:
-    counts = confusion_matrix(fake, called_fake, labels=[False, True]).ravel()
-    return {name: float(measure(counts)) for name, measure in MEASURES.items()}
-
-
 def intervals(rows: Sequence[PostRow], called_fake: Tensor) -> dict[str, list[float]]:
     """95%, resampling groups: copies of one story are not independent."""
-    _, group = np.unique([row.group for row in rows], return_inverse=True)
+    group, drawn = _resampled(rows, RESAMPLES)
     counts = np.zeros((group.max() + 1, 4))
     np.add.at(counts, (group, (2 * _labels(rows) + called_fake).numpy()), 1)
-    drawn = counts[np.random.default_rng(0).integers(len(counts), size=(RESAMPLES, len(counts)))]
     return {
-        f"{name}_interval": np.quantile(measure(drawn.sum(1)), [0.025, 0.975]).tolist()
+        f"{name}_interval": np.quantile(measure(drawn @ counts), [0.025, 0.975]).tolist()
         for name, measure in MEASURES.items()
     }
 
 
-def reliability_curve(chances: Tensor, fake: Tensor) -> list[dict[str, float]]:
-    bins = (chances * CALIBRATION_BINS).long().clamp(max=CALIBRATION_BINS - 1)
-    return [
-        {
-            "posts": int(inside.sum()),
-            "predicted": float(chances[inside].mean()),
-            "observed": float(fake[inside].float().mean()),
-        }
-        for inside in bins == bins.unique()[:, None]
-    ]
+def _auroc_interval(rows: Sequence[PostRow], logits: Tensor) -> list[float]:
+    (group, drawn), fake = _resampled(rows, AUROC_RESAMPLES), _labels(rows)
+    weights = drawn[:, group] * group_weights(rows).numpy()
+    found = [roc_auc_score(fake, logits, sample_weight=each) for each in weights]
+    return list(np.nanquantile(found, [0.025, 0.975]).tolist())
 
 
-def decisions(chances: Tensor, fake: Tensor, decisive: float) -> dict[str, float | None]:
-    decided = torch.maximum(chances, 1 - chances) >= decisive
-    wrong = decided & ((chances > 0.5) != fake)
-    curve = reliability_curve(chances, fake)
-    gaps = sum(each["posts"] * abs(each["predicted"] - each["observed"]) for each in curve)
-    return {
-        "decisive": float(decided.float().mean()),
-        "decisive_and_wrong": float(wrong.float().mean()),
-        "decisive_right": float(1 - wrong.sum() / decided.sum()) if decided.any() else None,
-        "calibration_error": gaps / len(chances),
-    }
+def _resampled(rows: Sequence[PostRow], count: int) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's group, and how often each resample draws each group."""
+    names, group = np.unique([row.group for row in rows], return_inverse=True)
+    even = np.full(len(names), 1 / len(names))
+    return group, np.random.default_rng(0).multinomial(len(names), even, count)
 
 
 def _labels(rows: Sequence[PostRow]) -> Tensor:
     return torch.tensor([row.fake for row in rows])
 
 
-def _baseline(train: Sequence[PostRow], rows: Sequence[PostRow]) -> dict[str, float] | None:
+def _own_baseline(train: Sequence[PostRow], rows: Sequence[PostRow]) -> dict[str, float] | None:
     if len({row.fake for row in train}) < 2:
         return None
     logits = tf_idf_logits([r.text for r in train], [r.fake for r in train], [r.text for r in rows])
     return scores(_labels(rows), logits > 0)
 
 
-def _single_parts(
-    run: Run, rows: Sequence[PostRow], posts: Sequence[Evidence]
-) -> dict[str, float | None]:
+def _single_parts(run: Run, rows: Sequence[PostRow]) -> dict[str, float | None]:
     """Only on posts that have both parts."""
-    both = [index for index, post in enumerate(posts) if post.text and post.image]
-    if not both:
-        return {}
+    both = [replace(row, comments=()) for row in rows if row.text and row.image]
     variants = {
-        "text_alone_auroc": [Evidence(text=posts[i].text) for i in both],
-        "image_alone_auroc": [replace(posts[i], text=None, comments=None) for i in both],
+        "text_alone_auroc": [replace(row, image=None) for row in both],
+        "image_alone_auroc": [replace(row, text="") for row in both],
     }
     return {
-        name: source_aurocs([rows[i] for i in both], run.logits(variant)).get(rows[0].source)
+        name: source_aurocs(variant, run.logits(variant)).get(rows[0].source)
         for name, variant in variants.items()
+        if both
     }

@@ -5,8 +5,8 @@ import torch
 from seer_core.errors import InputError
 from seer_core.network.layers import unit
 from seer_core.pipeline.bridge import ILLEGIBLE, LEGIBLE
+from training.rows import in_split
 from training.run import Run
-from training.tables import in_split
 
 PENALTY, ANCHOR_PENALTY = 1.0, 1e-3
 # About the θ that CLIP's own tower gives a random pair.
@@ -21,10 +21,8 @@ def train_bridge(run: Run) -> None:
     if not posts and not captions:
         raise InputError("Training needs train posts with pictures, or captions (captions/*.csv).")
     texts = list(dict.fromkeys(row.text for rows in (posts, captions) for row in rows))
-    features = run.paired_texts(texts)
-    towers = torch.stack([each.clip for each in features if each.clip is not None])
-    sentences = unit(torch.stack([each.tokens.mean() for each in features]))
-    legible = torch.tensor([each.legible for each in features])
+    read, sentences = run.clip_texts(texts), unit(run.sentences(texts))
+    towers, legible = torch.stack([each for each, _ in read]), torch.tensor([x for _, x in read])
     english, other = legible >= min(LEGIBLE, float(legible.max())), legible <= ILLEGIBLE
 
     groups = (other if other.any() else english, english)

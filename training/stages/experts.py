@@ -10,9 +10,9 @@ from seer_core.network.batch import Tokens, pad_tokens
 from seer_core.network.experts import Experts
 from seer_core.network.layers import Stream
 from training.loop import batches_by_length, fit
+from training.rows import grouped, in_split
 from training.run import Run, train_and_val
 from training.stand_ins import as_sentence
-from training.tables import grouped, in_split
 
 BATCH = 64
 

@@ -13,8 +13,8 @@ from seer_core.pipeline.probe import Probe
 from seer_core.pipeline.regression import Regression
 from training.features import Picture
 from training.plain_pictures import plain_pictures
+from training.rows import CaptionRow, by_source, in_split
 from training.run import Run
-from training.tables import CaptionRow, by_source, in_split
 
 SWAP_STRENGTH, DEPICTS_STRENGTH = 3e-4, 1e-2
 LEAST_PAIRS = 20
@@ -38,7 +38,7 @@ def train_mismatch(run: Run) -> None:
     rows = list({(row.source, row.image): row for row in rows}.values())
     _learn_what_depicts(run, rows, captions)
 
-    for side, embeddings in enumerate(_embeddings(run, rows)):
+    for side, embeddings in enumerate(run.pair_embeddings(rows)):
         mismatch.centres[side] = embeddings.mean(0)
         variances, axes = torch.linalg.eigh(mismatch.distinctive(side, embeddings).T.cov())
         mismatch.whitening[side] = axes * (variances / variances.mean() + 1).rsqrt() @ axes.T
@@ -49,19 +49,14 @@ def train_mismatch(run: Run) -> None:
     # A source counts by the root of its size, so that a small one in another language is heard.
     weights = [len(each) ** -0.5 for each in (*swapped, *true) for _ in each]
     _fit(mismatch.swapped, torch.cat(swapped), torch.cat(true), SWAP_STRENGTH, np.array(weights))
-    pairing = mismatch(*_embeddings(run, rows))
+    pairing = mismatch(*run.pair_embeddings(rows))
     mismatch.usual.copy_(pairing.swapped @ pairing.depicts / pairing.depicts.sum())
-
-
-def _embeddings(run: Run, rows: Sequence[CaptionRow]) -> tuple[Tensor, Tensor]:
-    texts, paths = [row.text for row in rows], [row.image for row in rows]
-    return run.text_embeddings(texts), run.image_embeddings(paths)
 
 
 def _true_and_swapped(run: Run, rows: Sequence[CaptionRow]) -> tuple[Tensor, Tensor]:
     """Each text takes the picture of the most similar text of its source, and a random one."""
-    (w_c, v_c), features = _embeddings(run, rows), run.model.mismatch.features
-    sentences = unit(torch.stack([each.mean() for each in run.tokens([row.text for row in rows])]))
+    (w_c, v_c), features = run.pair_embeddings(rows), run.model.mismatch.features
+    sentences = unit(run.sentences([row.text for row in rows]))
     pictures, likeness = unit(v_c - v_c.mean(0)), sentences @ sentences.T
     copies = (pictures @ pictures.T > SAME_PICTURE) | (likeness > SAME_TEXT)
     near, far = (x.masked_fill(copies, -1).argmax(1) for x in (likeness, torch.rand_like(likeness)))

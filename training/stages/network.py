@@ -1,38 +1,41 @@
-"""The SEER network and the tuned text layers, on labelled posts."""
+"""The whole SEER network, on labelled posts. It starts from the text stage's result."""
 
 import random
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import cycle
 from statistics import mean
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import torch
-from torch import Tensor, nn
-from torch.nn.attention import SDPBackend, sdpa_kernel
+from torch import Tensor
 from tqdm.auto import tqdm
 
 from seer_core.errors import InputError
 from seer_core.network.batch import Evidence, Tokens
 from seer_core.network.prior import emotion_weights, overall_positivity
 from seer_core.network.seer import seer_loss
-from seer_core.runtime.device import mixed_precision
 from training.loop import batches_by_length, fit
 from training.metrics import source_aurocs
-from training.run import Run, network_logits, train_and_val, work
-from training.sampling import draw_epoch, everyday_posts, expected_draws
+from training.rows import PostRow, grouped, in_split
+from training.run import Run, train_and_val, work
+from training.sampling import draw_epoch, expected_draws
 from training.stages.experts import caption_tones, positivity, text_tones
 from training.stand_ins import as_sentence
-from training.tables import PostRow, grouped
+from training.text.stored import material_of, tuned_path
+from training.text.tuning import Tuning
+from training.written import WRITTEN
 
-BATCH, TONE_BATCH = 32, 12
-RATE, TUNED_RATE, EXPERT_RATE = 5e-4, 2e-4, 1e-4
+BATCH, TONE_BATCH = 32, 8
+RATE, EXPERT_RATE, TEXT_RATE = 1e-3, 1e-4, 2e-5
 LABEL_SMOOTHING = 0.05
+# The text stage has read them all, so few posts of a source without a picture are read again.
+MOST_WITH_COMMENTS, MOST_PLAIN, MOST_WRITTEN = 300, 60, 1000
 # Chances of hiding a part, so that the model works without it and cannot lean on its presence.
-DROP_TEXT, DROP_IMAGE, DROP_CAPTION, DROP_EMOTION, DROP_COMMENTS = 0.12, 0.25, 0.2, 0.1, 0.35
+DROP_TEXT, DROP_IMAGE, DROP_CAPTION, DROP_EMOTION, DROP_COMMENTS = 0.15, 0.15, 0.2, 0.1, 0.35
 # Chances of a written caption, or another picture's, so that another captioner can be swapped in.
 WRITTEN_CAPTION, WRONG_CAPTION = 0.35, 0.05
-EVERYDAY_SHARE, EVERYDAY_POOL = 0.08, 3000
+EVERYDAY_SHARE, EVERYDAY_POOL = 0.08, 600
 
 
 class Example(NamedTuple):
@@ -40,16 +43,31 @@ class Example(NamedTuple):
     fake: float
 
 
-def train_network(run: Run, epochs: int) -> None:
-    model, network = run.model, run.model.network
-    train, val = train_and_val(run.data.posts, "labelled posts (posts/*.csv)")
+def train_network(run: Run, epochs: int, tuning: Tuning) -> None:
+    model, network, data = run.model, run.model.network, run.data
+    train, val = train_and_val(data.posts, "labelled posts (posts/*.csv)")
     if not source_aurocs(val, torch.zeros(len(val))):
         raise InputError("Training needs a source whose val rows include both real and fake posts.")
+    material = material_of(data.mix, data.posts, data.claims)
+    path = tuned_path(run.features.folder, model.config, model.encoders.text, material, tuning)
+    path.hand_over(model)
+    random.seed(tuning.seed)
+    torch.manual_seed(tuning.seed)
+
+    train, val = (
+        _few([*train, *(row for row in material.posts if row.source == WRITTEN)]),
+        _few(val),
+    )
     evidence, val_evidence = run.evidence(train), run.evidence(val)
+    if pictured := [row for row in train if row.image and row.text]:
+        for scale, embeddings in zip(
+            network.scale_aligned, run.pair_embeddings(pictured), strict=True
+        ):
+            scale.fit(embeddings)
     draws = expected_draws(train)
     written = _written_captions(run, train)
     any_caption = [post.caption for post in evidence if post.caption]
-    everyday = run.evidence(everyday_posts(run.data, "train", EVERYDAY_POOL))
+    everyday = run.evidence(_everyday_posts(run))
     tones = [
         (experts, examples, cycle(examples.batches(TONE_BATCH)))
         for experts, examples in (
@@ -59,7 +77,7 @@ def train_network(run: Run, epochs: int) -> None:
     ]
     estimate_prior(run, train, evidence, draws)
     device = model.encoders.device
-    trained = nn.ModuleList([model.tuned_layers, network]).to(device)
+    network.to(device)
 
     def steps() -> list[list[list[Example]]]:
         examples = [
@@ -68,7 +86,7 @@ def train_network(run: Run, epochs: int) -> None:
             )
             for i in draw_epoch(draws)
         ]
-        extra = random.choices(everyday, k=int(EVERYDAY_SHARE * len(examples)))
+        extra = random.choices(everyday, k=int(EVERYDAY_SHARE * len(examples))) if everyday else []
         examples += [Example(vary(post, [], any_caption), 0.5) for post in extra]
         # With nothing to go on the answer is even odds, which is where attributions start.
         examples += [Example(Evidence(use_emotion=False), 0.5)] * (len(examples) // 100)
@@ -80,10 +98,7 @@ def train_network(run: Run, epochs: int) -> None:
     def post_losses(examples: list[Example]) -> Tensor:
         batch = model.collate([example.evidence for example in examples]).to(device)
         fake = torch.tensor([example.fake for example in examples], device=device)
-        # The fused kernel's bfloat16 backward pass is several times slower on a CPU.
-        with mixed_precision(device), sdpa_kernel(SDPBackend.MATH):
-            tuned = model.tune(batch)
-        return seer_loss(network(tuned), fake, model.fitted.alpha, model.fitted.beta)
+        return seer_loss(network(batch), fake, model.fitted.alpha, model.fitted.beta)
 
     def loss(step: list[list[Example]]) -> Tensor:
         sentiment = sum(
@@ -92,25 +107,48 @@ def train_network(run: Run, epochs: int) -> None:
         return torch.cat([post_losses(examples) for examples in step]).mean() + sentiment
 
     def validate() -> float:
-        scores = source_aurocs(val, network_logits(run.opinions(val_evidence)))
+        scores = source_aurocs(val, run.grounds(val_evidence).opinions.sum(-1))
         tqdm.write("validation AUROC: " + ", ".join(f"{k} {v:.3f}" for k, v in scores.items()))
         return mean(scores.values())
 
-    experts = [p for name, p in network.named_parameters() if "experts" in name]
-    groups: list[dict[str, Any]] = [
-        {"params": [p for name, p in network.named_parameters() if "experts" not in name]},
-        {"params": experts, "lr": EXPERT_RATE},
-        {"params": list(model.tuned_layers.parameters()), "lr": TUNED_RATE},
-    ]
-    fit("network", trained, steps, loss, validate, epochs=epochs, rate=RATE, groups=groups)
-    trained.cpu()
+    groups = [{"params": [value], "lr": _rate(name)} for name, value in network.named_parameters()]
+    fit("network", network, steps, loss, validate, epochs=epochs, rate=RATE, groups=groups)
+    network.cpu()
     estimate_prior(run, train, evidence, draws)
+
+
+def _rate(parameter: str) -> float:
+    if parameter.startswith(("embed_text", "enhance_text")):
+        return TEXT_RATE
+    return EXPERT_RATE if "experts" in parameter else RATE
+
+
+def _few(rows: Sequence[PostRow]) -> list[PostRow]:
+    def kind(row: PostRow) -> tuple[str, int]:
+        if row.source == WRITTEN:
+            return WRITTEN, MOST_WRITTEN
+        most = len(rows) if row.image else MOST_WITH_COMMENTS if row.comments else MOST_PLAIN
+        return row.source, most
+
+    return [
+        row
+        for (_, most), alike in grouped(rows, kind).items()
+        for row in random.Random(0).sample(alike, min(most, len(alike)))
+    ]
+
+
+def _everyday_posts(run: Run) -> list[PostRow]:
+    """Photos with a plain description. They claim nothing, so their target is even odds."""
+    labelled = {row.image for row in run.data.posts}
+    pool = [row for row in in_split(run.data.captions, "train") if row.image not in labelled]
+    chosen = random.Random(0).sample(pool, min(EVERYDAY_POOL, len(pool)))
+    return [PostRow("everyday", "train", r.text, r.image, (), False, "") for r in chosen]
 
 
 def vary(post: Evidence, written: Sequence[Tokens], others: Sequence[Tokens]) -> Evidence:
     """The post with parts hidden at random, and sometimes with another caption."""
     luck = random.random()
-    if post.text and post.image and luck < DROP_TEXT:
+    if post.text and (post.image or post.comments) and luck < DROP_TEXT:
         post = replace(post, text=None)
     elif post.text and luck > 1 - DROP_IMAGE:
         post = replace(post, image=None, caption=None)

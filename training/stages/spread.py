@@ -3,8 +3,8 @@
 import torch
 
 from training.metrics import pair_similarities
+from training.rows import in_split
 from training.run import Run
-from training.tables import in_split
 
 MOST_PAIRS = 2000
 

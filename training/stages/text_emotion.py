@@ -10,8 +10,8 @@ from torch.nn import functional
 from seer_core.emotion.cues import DEGREES, NEGATION, PLUTCHIK
 from seer_core.inputs.text import word_spans
 from training.loop import fit, shuffled_batches
+from training.rows import SentimentRow, by_source
 from training.run import Run, train_and_val
-from training.tables import SentimentRow, by_source
 
 # A word joins a category if it is seen this often with it, at this multiple of the base rate.
 LEAST_COUNT, LEAST_LIFT, LEAST_SHARE = 5, 2.0, 0.3

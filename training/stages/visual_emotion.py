@@ -9,8 +9,8 @@ from tqdm.auto import tqdm
 
 from seer_core.emotion.visual import COMPONENTS, LANDMARKS, MIKELS
 from seer_core.network.layers import Standardise
+from training.rows import AffectRow, ImageEmotionRow, grouped
 from training.run import Run, train_and_val
-from training.tables import AffectRow, ImageEmotionRow, grouped
 
 PENALTIES = (0.1, 0.25, 0.6, 1.5)
 # The weight of CLIP's own guess beside the fitted scores, chosen by cross-validation.

@@ -5,13 +5,14 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from seer_core.network.batch import Widths
+from seer_core.network.batch import Widths, hide
+from training.rows import PostRow, by_source
 from training.run import Run
 from training.studies.detectors import Detector
 from training.studies.memory import Memory
 from training.studies.trial import BRIEF, SMALL, Bench, Figures, Network
-from training.studies.variants import Variant, hide
-from training.tables import PostRow, by_source, read_posts
+from training.studies.variants import Variant
+from training.tables import read_posts
 
 FEATURES = ("no emotion", "dual emotion", "multimodal dual emotion")
 EPOCHS = {"BiLSTM + image": 8, "emotion-only MLP": 30, "SEER": 5}

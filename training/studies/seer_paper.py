@@ -8,16 +8,16 @@ import torch
 from sklearn.manifold import TSNE
 
 from seer_core.config import NetworkConfig
+from training.rows import by_source
 from training.run import Run
+from training.sampling import group_weights
 from training.studies.memory import Memory
 from training.studies.published import SETTINGS
 from training.studies.trial import BRIEF, SMALL, Bench, Figures, Network
 from training.studies.variants import ABLATIONS, Variant
-from training.tables import by_source, in_split
 
 # Fakeddit is added because, unlike our copy of Weibo, all its posts have a picture.
 EPOCHS = {"weibo": 4, "twitter": 4, "fakeddit": 5}
-MOST_ABLATION_POSTS = 2000
 TEXT_SHARES, EXPERT_COUNTS = (0, 0.25, 0.5, 0.75, 1), (1, 5, 10, 15, 20)
 AUTHORS_EPOCHS = 30
 WIDE, WIDE_INPUT, WIDE_EPOCHS = NetworkConfig(width=64, heads=4, expert_width=4), 384, 4
@@ -47,11 +47,8 @@ def _weibo(run: Run) -> dict[str, Any]:
     rows = by_source(run.data.posts)["weibo"]
     bench = Bench(run, rows, WIDE_INPUT)
     network = bench.train_network(variant("weibo", config=WIDE), 0, WIDE_EPOCHS, rate=1e-3)
-    alone = bench.blended(network, rows)
-    blended = alone.logits(alone.evidence(bench.test.rows))
     return {
         "SEER": bench.test.figures(bench.test.logits(network)),
-        "SEER, blended and calibrated": bench.test.figures(blended),
         "features": feature_plot(bench, network),
     }
 
@@ -63,7 +60,16 @@ def _twitter(bench: Bench, seed: int) -> Figures:
         by_epoch.append(bench.test.figures(bench.test.logits(network))["accuracy"])
 
     network = bench.train_network(variant("twitter"), seed, AUTHORS_EPOCHS, peek)
-    return bench.test.figures(bench.test.logits(network)) | {"best_epoch_on_test": max(by_epoch)}
+    logits, rows = bench.test.logits(network), bench.test.rows
+    right, weights = ((logits > 0) == bench.test.fake).float(), group_weights(rows)
+    # One picture is on four test posts in ten, so a single miss decides the accuracy.
+    largest = weights == weights.min()
+    return bench.test.figures(logits) | {
+        "best_epoch_on_test": max(by_epoch),
+        "accuracy_by_picture": float(right @ weights / weights.sum()),
+        "share_of_commonest_picture": float(largest.float().mean()),
+        "accuracy_on_commonest_picture": float(right[largest].mean()),
+    }
 
 
 def feature_plot(bench: Bench, network: Network) -> dict[str, Any]:
@@ -87,12 +93,7 @@ def ablations(run: Run, memory: Memory) -> dict[str, Any]:
 
 
 def _ablate(run: Run, memory: Memory, source: str) -> dict[str, Any]:
-    @cache
-    def bench() -> Bench:
-        rows = by_source(run.data.posts)[source]
-        train = in_split(rows, "train")
-        sample = random.Random(0).sample(train, min(MOST_ABLATION_POSTS, len(train)))
-        return Bench(run, sample + [row for row in rows if row.split != "train"], **BRIEF)
+    bench = cache(lambda: Bench(run, by_source(run.data.posts)[source], **BRIEF))
 
     def measure(name: str = "SEER", **changes: Any) -> dict[str, Any]:
         build = variant(source, name, **changes)

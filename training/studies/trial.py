@@ -12,36 +12,31 @@ from torch.nn import functional
 
 from seer_core.config import NetworkConfig
 from seer_core.network.batch import Batch, Evidence, Tokens, Widths, collate
-from training.evaluation.verdicts import scores
 from training.loop import batches_by_length, fit
-from training.metrics import source_aurocs
+from training.metrics import scores, source_aurocs
+from training.rows import SPLITS, PostRow, in_split
 from training.run import Run, work
 from training.sampling import expected_draws, story_weights
 from training.studies.detectors import Detector
-from training.studies.runs import StudyRun, refit
 from training.studies.variants import Variant
-from training.tables import SPLITS, PostRow, by_source, in_split
 
 SMALL = NetworkConfig(width=32, heads=4, expert_width=4)
 SMALL_INPUT = 64
 # For studies of a hundred trials, on a CPU.
 BRIEF: dict[str, Any] = {"width": 128, "longest": 14}
+MOST_POSTS = 2000  # to train on
 BATCH, RATE = 64, 2e-3
 
 Network = Variant | Detector
 Figures = dict[str, float]
 
 
-def _text_tokens(post: Evidence) -> Tokens | None:
-    return post.text and (getattr(post, "chinese", None) or post.text.tokens)
-
-
 def _shortened(states: Tensor, longest: int) -> Tensor:
     return functional.adaptive_avg_pool1d(states.T, min(longest, len(states))).T
 
 
-def _whole(lower: Tensor, states: Tensor) -> Tokens:
-    return Tokens(lower, states, torch.ones(len(states)))
+def _whole(states: Tensor) -> Tokens:
+    return Tokens(states, torch.ones(len(states)))
 
 
 class Narrowing:
@@ -52,7 +47,7 @@ class Narrowing:
 
     def __init__(self, posts: Sequence[Evidence], widths: Widths, width: int, longest: int) -> None:
         sample = random.Random(0).sample(posts, min(len(posts), 600))
-        texts = [tokens for post in sample if (tokens := _text_tokens(post))]
+        texts = [post.text.tuned for post in sample if post.text]
         width = min(width, widths.text, widths.regions)
         self.widths = widths._replace(text=width, regions=width)
 
@@ -62,19 +57,19 @@ class Narrowing:
             centre, scaled = rows.mean(0), axes[:, -width:] / variances[-width:].mean().sqrt()
             return lambda states: _shortened((states.float() - centre) @ scaled, longest)
 
-        self.lower = components([tokens.lower for tokens in texts], widths.text)
-        self.states = components([tokens.states for tokens in texts], widths.text)
+        self.text = components(texts, widths.text)
         self.caption = components([p.caption.states for p in sample if p.caption], widths.text)
         self.regions = components([p.image.regions for p in sample if p.image], widths.regions)
 
     def __call__(self, post: Evidence) -> Evidence:
         text, image, caption = post.text, post.image, post.caption
-        if text and (own := _text_tokens(post)):
-            text = text._replace(tokens=_whole(self.lower(own.lower), self.states(own.states)))
+        if text:
+            states = self.text(text.tuned)
+            text = text._replace(tokens=_whole(states), tuned=states)
         return Evidence(
             text,
             image and image._replace(regions=self.regions(image.regions)),
-            caption and _whole(caption.lower, self.caption(caption.states)),
+            caption and _whole(self.caption(caption.states)),
             post.comments,
         )
 
@@ -116,22 +111,20 @@ class Bench:
         run: Run,
         rows: Sequence[PostRow],
         width: int = SMALL_INPUT,
-        chinese: bool = True,
         longest: int = 512,
     ) -> None:
-        """`chinese` allows the Chinese encoder's states as the text, if every source is Chinese."""
         torch.manual_seed(0)
-        chinese = chinese and all(
-            run.model.encoders.reads_as_chinese(" ".join(row.text for row in alike[:100]))
-            for alike in by_source(rows).values()
-        )
-        self.run = run = StudyRun(run.model, run.data, run.features, run.stand_ins, chinese)
         self.device = run.model.encoders.device
         train, val, test = (in_split(rows, split) for split in SPLITS)
-        posts = run.evidence(train)
+        train = random.Random(0).sample(train, min(MOST_POSTS, len(train)))
+        posts = run.evidence(train, tuned=False)
         self.narrow = Narrowing(posts, run.model.widths, width, longest)
+        pairs = [(p.text.aligned, p.image.aligned) for p in posts if p.text and p.image]
+        self.aligned = [torch.stack(side) for side in zip(*pairs, strict=True)]
         self.train = self.batched(train, posts)
-        self.val, self.test = (self.batched(each, run.evidence(each)) for each in (val, test))
+        self.val, self.test = (
+            self.batched(each, run.evidence(each, tuned=False)) for each in (val, test)
+        )
         draws = expected_draws(train, story_weights(train))
         self.weights = draws / draws.mean()
 
@@ -143,10 +136,6 @@ class Bench:
             rows, [(i, batch.to(self.device)) for i, batch in zip(order, batches, strict=True)]
         )
 
-    def blended(self, network: Network, rows: Sequence[PostRow]) -> Run:
-        """`network` with the linear opinions and calibration that the recipe would add."""
-        return refit(self.run, rows, lambda posts: self.batched([], posts).logits(network))
-
     def train_network(
         self,
         build: Callable[[Widths], Network],
@@ -157,7 +146,11 @@ class Bench:
     ) -> Network:
         random.seed(seed)
         torch.manual_seed(seed)
-        network = build(self.narrow.widths).to(self.device)
+        network = build(self.narrow.widths)
+        if isinstance(network, Variant):
+            for scale, embeddings in zip(network.scale_aligned, self.aligned, strict=False):
+                scale.fit(embeddings)
+        network.to(self.device)
         fake, weights = self.train.fake.float().to(self.device), self.weights.to(self.device)
 
         def loss(step: tuple[list[int], Batch]) -> Tensor:

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from seer_core.config import NetworkConfig
-from seer_core.network.batch import SOURCES, Batch, Widths
+from seer_core.network.batch import Batch, Widths, hide
 from seer_core.network.experts import Experts
 from seer_core.network.layers import Stream
 from seer_core.network.seer import Output, Seer, seer_loss
@@ -20,13 +20,6 @@ class Standin(nn.Module):
 
     def forward(self, *inputs: Any) -> Any:
         return self.function(*inputs)
-
-
-def hide(batch: Batch, *sources: str) -> Batch:
-    if not sources:
-        return batch
-    shown = torch.tensor([name not in sources for name in SOURCES], device=batch.present.device)
-    return batch._replace(present=batch.present * shown)
 
 
 class Variant(Seer):

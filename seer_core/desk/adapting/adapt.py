@@ -16,8 +16,13 @@ from seer_core.desk.adapting.examples import Example, Labelled, example_of, grou
 from seer_core.desk.adapting.opinions import linear_parts, refit
 from seer_core.errors import InputError
 from seer_core.pipeline import checkpoint
-from seer_core.pipeline.calibration import POOLED_PRECISION, Cases, fit_blend, lowest_decisive
-from seer_core.pipeline.familiarity import Familiarity, Resemblance, typicality
+from seer_core.pipeline.calibration import (
+    OPINIONS,
+    Grounds,
+    fit_weights,
+    lowest_decisive,
+    proven_languages,
+)
 from seer_core.pipeline.model import Model
 from seer_core.runtime.threads import in_order
 
@@ -26,6 +31,8 @@ LEAST_GROUPS = 15
 # In standard errors. Random labels pass this about once in forty tries.
 BEYOND_CHANCE = 2.0
 TEAM = "(adapted)"
+# Held-out posts share events with the rest, so this stands above what is wanted in use.
+PRECISION = 0.9
 
 
 class Score(NamedTuple):
@@ -70,6 +77,11 @@ def adapt(
     track: Callable[[Iterable[Any]], Iterable[Any]] = iter,
 ) -> Outcome:
     """`track` wraps the slow loop over the posts, to show progress."""
+    if analyzer.model.FORMAT != Model.FORMAT:
+        raise InputError(
+            "This checkpoint is of format 1 or 2. It still gives results, but cannot learn more. "
+            "Adapt the shipped checkpoint on the same labels."
+        )
     check_enough([post.fake for post in posts], range(len(posts)))
 
     def read(numbered: tuple[int, Labelled]) -> Example | str:
@@ -96,35 +108,33 @@ def fit_team(start: Model, examples: Sequence[Example]) -> Outcome:
     for fold, (_, held_out) in enumerate(splitter.split(folds, fake, groups)):
         folds[held_out] = fold
 
-    model = _team_model(start)
-    opinions = np.zeros((len(examples), len(model.OPINIONS)), np.float32)
-    for name, opinion, part in linear_parts(model):
+    model, grounds = _team_model(start), Grounds.join([each.grounds for each in examples])
+    labels, counts = torch.from_numpy(fake), torch.from_numpy(weights).float()
+    old = _score(start.weigh(grounds), labels, counts)
+    for name, part in linear_parts(model).items():
         rows = np.array([name in example.inputs for example in examples])
         if part and rows.any():
             inputs = [example.inputs[name] for example in examples if name in example.inputs]
             logits = refit(part, inputs, fake[rows], weights[rows], folds[rows])
-            opinions[rows, model.OPINIONS.index(opinion)] += logits
-    opinions[:, -1] = [example.topic is not None for example in examples]
-    cases = Cases(
-        torch.from_numpy(opinions),
-        _learn_familiarity(model.familiarity, examples, folds),
-        torch.from_numpy(fake).float(),
-        torch.from_numpy(weights).float(),
-        torch.tensor([example.push for example in examples]),
-    )
+            grounds.opinions[rows, OPINIONS.index(name)] = torch.from_numpy(logits).float()
 
-    after, picture = torch.zeros(len(examples)), model.OPINIONS.index("picture")
+    # A language that the start doubts may prove itself here, so each is heard in full.
+    languages = [each.language for each in examples]
+    heard = torch.tensor([language is not None for language in languages])
+    grounds = grounds._replace(trust=grounds.trust.masked_fill(heard, 1))
+    after = torch.zeros(len(examples))
     for inside in torch.from_numpy(folds) == torch.arange(FOLDS)[:, None]:
-        fitted = _calibrate(cases._replace(weights=cases.weights * ~inside), picture)
-        after[inside] = cases.logits(*fitted)[inside]
-    blend, reliability = _calibrate(cases, picture)
-    model.familiarity.reliability.copy_(reliability)
-    demand = [(cases.weights, POOLED_PRECISION)]
+        after[inside] = grounds.logit(*fit_weights(grounds, labels, counts * ~inside))[inside]
+    found, offset = fit_weights(grounds, labels, counts)
+    proven = proven_languages(languages, after, labels, LEAST_GROUPS)
     model.record(
-        blend=blend.tolist(), decisive=lowest_decisive(after.sigmoid(), cases.fake, demand)
+        weights=dict(zip(OPINIONS, found.tolist(), strict=True)),
+        offset=offset,
+        decisive=lowest_decisive(after.sigmoid(), labels, counts, PRECISION),
+        languages=sorted({*start.fitted.languages, *proven}),
     )
 
-    old, new = _score(torch.tensor([each.logit for each in examples]), cases), _score(after, cases)
+    new = _score(after, labels, counts)
     count = len(set(groups))
     independent = 4 / sum(1 / len(set(groups[fake == label])) for label in (False, True))
     by_chance = 0.5 + BEYOND_CHANCE * 0.5 / independent**0.5
@@ -133,53 +143,15 @@ def fit_team(start: Model, examples: Sequence[Example]) -> Outcome:
 
 
 def _team_model(start: Model) -> Model:
-    """A copy that knows one kind of text: the old sources' calibration no longer holds."""
-    config = start.config.model_copy(
-        update={"trained_on": [TEAM], "picture_probe": True, "text_probe": True}
-    )
-    model = type(start)(config, start.encoders).requires_grad_(False)
-    kept = {k: v for k, v in start.state_dict().items() if not k.startswith("familiarity")}
-    model.load_state_dict(kept, strict=False)
+    """A copy with linear opinions. Those of an earlier adapting are kept to build on."""
+    sources = [*dict.fromkeys([*start.config.trained_on, TEAM])]
+    config = start.config.model_copy(update={"trained_on": sources, "adapted": True})
+    model = Model(config, start.encoders).requires_grad_(False)
+    model.load_state_dict(start.state_dict(), strict=False)
     return model
 
 
-def _learn_familiarity(
-    familiarity: Familiarity, examples: Sequence[Example], folds: NDArray[np.int64]
-) -> Resemblance:
-    """Returns each post's resemblance to the folds that it is not in."""
-    familiarity.which_table.weight.zero_()
-    familiarity.which_table.bias.zero_()
-    has_text = torch.tensor([example.topic is not None for example in examples])
-    typical = (~has_text).float()
-    if has_text.sum() >= LEAST_GROUPS:
-        topics = torch.stack([each.topic for each in examples if each.topic is not None])
-        distances, own = torch.zeros(len(topics)), torch.from_numpy(folds)[has_text]
-        for inside in own == own.unique()[:, None]:
-            familiarity.learn_topics(0, topics[~inside])
-            distances[inside] = familiarity.distances(topics[inside])[:, 0]
-        familiarity.learn_topics(0, topics)
-        familiarity.learn_reach(0, distances)
-        typical[has_text] = typicality(familiarity.within(distances[:, None])[:, 0])
-    substance = torch.tensor([example.substance for example in examples])
-    return Resemblance(has_text.float()[:, None], typical, substance)
-
-
-def _calibrate(cases: Cases, picture: int) -> tuple[Tensor, Tensor]:
-    """Pictures also stand alone, so that a post without text is calibrated too."""
-    pictured = (cases.opinions[:, picture] != 0) & (cases.opinions[:, -1] > 0)
-    alone = cases.opinions * (torch.arange(cases.opinions.shape[1]) == picture)
-    shares, *rest = cases.resemblance
-    both = Cases(
-        torch.cat([cases.opinions, alone]),
-        Resemblance(torch.cat([shares, 0 * shares]), *(part.repeat(2) for part in rest)),
-        cases.fake.repeat(2),
-        torch.cat([cases.weights, cases.weights * pictured]),
-        torch.cat([cases.pushes, 0 * cases.pushes]),
-    )
-    return fit_blend(both, [True])
-
-
-def _score(logits: Tensor, cases: Cases) -> Score:
-    shares = cases.weights / cases.weights.sum()
-    losses = functional.binary_cross_entropy_with_logits(logits, cases.fake, reduction="none")
-    return Score(float(shares @ ((logits > 0) == cases.fake).float()), float(shares @ losses))
+def _score(logits: Tensor, fake: Tensor, counts: Tensor) -> Score:
+    shares = counts / counts.sum()
+    losses = functional.binary_cross_entropy_with_logits(logits, fake.float(), reduction="none")
+    return Score(float(shares @ ((logits > 0) == fake).float()), float(shares @ losses))

@@ -12,9 +12,11 @@ from torch import Tensor
 from seer_core.analyzer import Analyzer
 from seer_core.errors import InputError
 from seer_core.evidence.signature import IMAGE_HASH, TEXT_HASH, signature_of
+from seer_core.inputs.language import language_of
 from seer_core.inputs.post import Post
-from seer_core.pipeline.familiarity import style_and_topic
-from seer_core.pipeline.probe import chinese_summary, pair_summary, text_summary
+from seer_core.pipeline.calibration import Grounds
+from seer_core.pipeline.probe import pair_summary, text_summary
+from seer_core.pipeline.trust import long_enough
 from seer_core.tables.table import Table, is_fake
 
 
@@ -27,11 +29,9 @@ class Labelled(NamedTuple):
 class Example(NamedTuple):
     fake: bool
     links: list[tuple[str, object]]  # posts that share one are one group
-    logit: float  # of the checkpoint that is being adapted
-    inputs: dict[str, Tensor | str]  # of each linear part that applies
-    topic: Tensor | None
-    substance: float
-    push: float
+    grounds: Grounds  # under the checkpoint that is being adapted, as a batch of one
+    inputs: dict[str, Tensor | str]  # of each linear opinion that applies
+    language: str | None  # None without a text that could get a verdict
 
 
 def labelled_posts(table: Table) -> list[Labelled]:
@@ -52,13 +52,14 @@ def labelled_posts(table: Table) -> list[Labelled]:
 def example_of(analyzer: Analyzer, labelled: Labelled) -> Example:
     model, seen = analyzer.model, analyzer.inspect(labelled.post)
     output, code = model.network(seen.batch), signature_of(seen).code
-    inputs: dict[str, Tensor | str] = {"network": output.features[0]}
+    inputs: dict[str, Tensor | str] = {}
     text, image, _, thread = seen.parts
+    language = None
     if text:
         inputs["wording"] = text.words.text
-        inputs["text"] = text_summary(text.features.tokens)
-        if text.features.chinese:
-            inputs["chinese"] = chinese_summary(text.features.chinese)
+        inputs["style"] = text_summary(text.features.tokens, text.features.tuned)
+        if long_enough(text.words.text):
+            language = language_of(text.words.text, model.fitted.languages)
     if image:
         inputs["picture"] = image.summary.pooled
     pair = seen.batch.text_aligned[0], seen.batch.image_aligned[0]
@@ -74,11 +75,9 @@ def example_of(analyzer: Analyzer, labelled: Labelled) -> Example:
     return Example(
         labelled.fake,
         [(kind, value) for kind, value in shared.items() if value],
-        float(model.calibrated_logit(seen.batch, output, seen.resemblance)),
+        model.grounds(seen.batch, output, seen.trust.share),
         inputs,
-        style_and_topic(text.features.tokens)[1] if text else None,
-        float(seen.resemblance.substance),
-        float(model.push(seen.batch)),
+        language,
     )
 
 

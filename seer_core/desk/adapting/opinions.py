@@ -1,4 +1,4 @@
-"""Refit each linear opinion as a share of what it was, plus what the team's posts add."""
+"""The linear opinions that a team's posts add to the network's."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -16,17 +16,14 @@ WORDING_STRENGTH, DENSE_STRENGTH = 15.0, 0.003
 LEAST_OF_EACH = 5
 
 
-def linear_parts(model: Model) -> list[tuple[str, str, nn.Module | None]]:
-    """The name of each one's input, the opinion that it adds to, and the part."""
-    return [
-        ("network", "network", model.network.classify[-1]),
-        ("wording", "wording", model.text_wording),
-        ("comments", "comments", model.comment_wording),
-        ("text", "style", model.text_probe),
-        ("chinese", "style", model.chinese_probe),
-        ("picture", "picture", model.picture_probe),
-        ("pair", "pair", model.pair_probe),
-    ]
+def linear_parts(model: Model) -> dict[str, nn.Module | None]:
+    return {
+        "wording": model.text_wording,
+        "comments": model.comment_wording,
+        "style": model.text_probe,
+        "picture": model.picture_probe,
+        "pair": model.pair_probe,
+    }
 
 
 def refit(

@@ -50,7 +50,7 @@ EXAMPLES = (
         "期待！\n祝发射顺利",
     ),
     Example(
-        "Unfamiliar topic",
+        "Plain news",
         "The central bank left interest rates unchanged on Thursday and said inflation was easing.",
     ),
     Example(

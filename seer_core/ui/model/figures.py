@@ -16,23 +16,37 @@ def _axis(title: str, **more: Any) -> dict[str, Any]:
     return {"title": {"text": title, "standoff": 6}, "showgrid": True, **more}
 
 
+def left_out(metrics: Metrics) -> Figure:
+    sources = metrics["left_out"]["sources"]
+    baseline = {name: row["tf_idf_auroc"] for name, row in sources.items()}
+    return _by_source(
+        sources, "auroc", {"TF-IDF baseline": baseline}, _axis("AUROC; 0.5 is chance")
+    )
+
+
 def accuracy(metrics: Metrics) -> Figure:
-    tables = metrics["verdict"]
-    ours = [row["accuracy"] for row in tables.values()]
-    lows, highs = zip(*(row["accuracy_interval"] for row in tables.values()), strict=True)
+    sources = metrics["verdict"]
     others = {
-        "TF-IDF baseline": {t: r["tf_idf"]["accuracy"] for t, r in tables.items() if r["tf_idf"]},
+        "TF-IDF baseline": {s: r["tf_idf"]["accuracy"] for s, r in sources.items() if r["tf_idf"]},
         "Published, on the authors' data": {
-            table: max(figures.values())
-            for table, figures in metrics.get("published", {}).items()
-            if table in tables
+            source: max(figures.values())
+            for source, figures in metrics.get("published", {}).items()
+            if source in sources
         },
     }
+    return _by_source(sources, "accuracy", others, _axis("accuracy", tickformat=".0%"))
+
+
+def _by_source(
+    sources: Metrics, measure: str, others: dict[str, dict[str, float]], x: dict[str, Any]
+) -> Figure:
+    ours = [row[measure] for row in sources.values()]
+    lows, highs = zip(*(row[f"{measure}_interval"] for row in sources.values()), strict=True)
     traces = [
         go.Scatter(
             name="This model, with 95% interval",
             x=ours,
-            y=list(tables),
+            y=list(sources),
             mode="markers+text",
             text=[f"{value:.3f}" for value in ours],
             textposition="top center",
@@ -54,22 +68,24 @@ def accuracy(metrics: Metrics) -> Figure:
             mode="markers",
             marker={"size": 9, "color": NEUTRAL, "symbol": symbol, "line": {"width": 1.5}},
         )
-        for (name, found), symbol in zip(others.items(), ("square", "diamond-open"), strict=True)
+        for (name, found), symbol in zip(others.items(), ("square", "diamond-open"), strict=False)
     ]
-    x, y = _axis("accuracy", tickformat=".0%"), {"range": [len(tables) - 0.5, -0.8]}
-    return styled(traces, 100 + 38 * len(tables), x, y, **LEGEND)
+    figure = styled(
+        traces, 100 + 38 * len(sources), x, {"range": [len(sources) - 0.5, -0.8]}, **LEGEND
+    )
+    return figure.add_vline(0.5, line={"color": NEUTRAL, "dash": "dot", "width": 1})
 
 
 def reliability(metrics: Metrics) -> Figure:
-    bins = metrics["pooled"]["reliability"]
-    largest = max(each["posts"] for each in bins)
+    bins = metrics["left_out"]["reliability"]
+    largest = max(each["share"] for each in bins)
     ideal = go.Scatter(x=[0, 1], y=[0, 1], mode="lines", line={"color": NEUTRAL, "dash": "dot"})
     found = go.Scatter(
         x=[each["predicted"] for each in bins],
         y=[each["observed"] for each in bins],
         mode="lines+markers",
         line_color=TONE,
-        marker_size=[6 + 14 * (each["posts"] / largest) ** 0.5 for each in bins],
+        marker_size=[6 + 14 * (each["share"] / largest) ** 0.5 for each in bins],
     )
     x, y = _axis("SEER's chance of fake", tickformat=".0%"), _axis("share fake", tickformat=".0%")
     return styled([ideal, found], 260, x, y)
@@ -81,7 +97,7 @@ def coverage(metrics: Metrics) -> Figure:
         wrong = [1 - point["decisive_right"] for point in decided]
         return go.Scatter(x=[point["decisive"] for point in decided], y=wrong, **look)
 
-    pooled = metrics["pooled"]
+    pooled = metrics["left_out"]
     curve = trace(pooled["coverage"], mode="lines", line_color=TONE)
     chosen = trace(
         [pooled],
@@ -93,25 +109,6 @@ def coverage(metrics: Metrics) -> Figure:
     x = _axis("posts given a verdict", tickformat=".0%")
     y = _axis("verdicts wrong", tickformat=".0%", rangemode="tozero")
     return styled([curve, chosen], 260, x, y)
-
-
-def transfer(metrics: Metrics) -> Figure:
-    rows = metrics["transfer"]
-    columns = list(next(iter(rows.values())))
-    cells = go.Heatmap(
-        z=[[row[column] for column in columns] for row in rows.values()],
-        x=columns,
-        y=list(rows),
-        zmin=0.5,
-        zmax=1,
-        colorscale=[[0, "rgba(122,104,201,.04)"], [1, "rgba(122,104,201,.6)"]],
-        texttemplate="%{z:.2f}",
-        xgap=3,
-        ygap=3,
-        showscale=False,
-    )
-    x = _axis("tested on", showgrid=False)
-    return styled([cells], 260, x, _axis("trained on", showgrid=False, autorange="reversed"))
 
 
 def sweep(metrics: Metrics, setting: str, title: str) -> Figure:

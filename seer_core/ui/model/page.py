@@ -27,24 +27,27 @@ SEEDS = "Small networks on frozen features; mean ± standard deviation over seed
 ROWS = (
     (
         Exhibit(
-            "pooled", "Accuracy", "Of the lean, whether or not it is decisive.", figures.accuracy
+            "left_out",
+            "On sources that it never saw",
+            "AUROC: how often a fake is ranked above a real post.",
+            figures.left_out,
         ),
         Exhibit(
-            "pooled",
-            "Verdicts by table",
-            "A wrong verdict is a share of all posts.",
-            tables.decisions,
+            "left_out",
+            "Verdicts on those sources",
+            "Real and fake posts count equally.",
+            tables.left_out,
         ),
     ),
     (
         Exhibit(
-            "pooled",
+            "left_out",
             "Does 80% mean 80%?",
             "On the dotted line, it does. Larger dots hold more posts.",
             figures.reliability,
         ),
         Exhibit(
-            "pooled",
+            "left_out",
             "Coverage against error",
             "Fewer verdicts are more often right.",
             figures.coverage,
@@ -52,29 +55,30 @@ ROWS = (
     ),
     (
         Exhibit(
-            "transfer",
-            "Does it carry over?",
-            "AUROC of a small SEER trained on one table. 0.5 is chance.",
-            figures.transfer,
+            "verdict",
+            "Accuracy on other sources",
+            "Of the side that the chance of fake is on, even where the verdict is unclear. Posts "
+            "from a source that it learned from flatter it.",
+            figures.accuracy,
         ),
         Exhibit(
-            "left_out",
-            "On a table it never saw",
-            "A smaller model, trained and calibrated without that table.",
-            tables.left_out,
+            "stability",
+            "What should not matter",
+            "The shift in the chance of fake. Training swapped none of these words.",
+            tables.stability,
         ),
     ),
     (
         Exhibit(
-            "stability",
-            "What should not matter",
-            "The shift in the chance of fake.",
-            tables.stability,
+            "signals",
+            "Named signals",
+            "On model-written posts, written apart from the training ones.",
+            tables.signals,
         ),
         Exhibit(
             "table_one",
             "The SEER paper's main result",
-            "Each model is trained on that table alone.",
+            "Each model is trained on that source alone.",
             tables.table_one,
         ),
     ),
@@ -113,8 +117,8 @@ ROWS = (
 )
 EARLIER = " Measured on the encoders of an earlier checkpoint."
 UNMEASURED = (
-    "This checkpoint has no figures of its own yet. To measure it, run python -m training.evaluate "
-    "with --checkpoint FOLDER and -o FOLDER/metrics.json."
+    "This checkpoint has no figures on left-out sources. To measure it, run python -m "
+    "training.evaluate with --checkpoint FOLDER and -o FOLDER/metrics.json."
 )
 
 
@@ -123,11 +127,16 @@ def add_model_tab(analyzer: Analyzer, tab: gr.Tab) -> None:
         checkpoint.load_metrics(analyzer.folder),
         checkpoint.load_studies(analyzer.folder),
     )
+    # Earlier releases wrote these sections with another meaning.
+    if "pooled" in own or "transfer" in studies:
+        own, studies = (
+            {k: v for k, v in each.items() if k != "left_out"} for each in (own, studies)
+        )
     metrics = studies | own
     dated = studies.get("checkpoint") != checkpoint.fingerprint(analyzer.folder)
     available = {name for name, section in metrics.items() if section}
     available |= {"features"} if "weibo" in metrics.get("table_one", {}) else set()
-    gr.HTML(tables.headline(metrics) if "pooled" in available else note(UNMEASURED))
+    gr.HTML(tables.headline(metrics) if "left_out" in available else note(UNMEASURED))
     with gr.Column(elem_classes="card"):
         gr.HTML(heading("How a post becomes a verdict") + tables.diagram(analyzer.model))
     cards: dict[Exhibit, Card] = {}

@@ -5,6 +5,7 @@ from html import escape
 from typing import Any
 
 from seer_core.pipeline.model import Model
+from seer_core.report import SIGNAL_WORDS
 from seer_core.ui.model.figures import Metrics
 
 
@@ -29,49 +30,47 @@ def _seeded(figures: Metrics | None, measure: str = "accuracy") -> str:
 
 
 def headline(metrics: Metrics) -> str:
-    pooled = metrics["pooled"]
+    found = metrics["left_out"]
     tiles = [
-        (_share(pooled["decisive"]), "of posts get a verdict; the rest are unclear"),
-        (_share(pooled["decisive_right"]), "of those verdicts are right"),
-        (f"{pooled['calibration_error']:.1%}", "is the mean gap between stated and true chances"),
+        (f"{found['auroc']:.0%}", "of the time it ranks a fake above a real post; chance is 50%"),
+        (_share(found["decisive"]), "of posts get a verdict; the rest are unclear"),
+        (_share(found["decisive_right"]), "of those verdicts are right"),
     ]
     shown = "".join(f"<li><b>{value}</b>{label}</li>" for value, label in tiles)
-    source = escape(
-        f"{pooled['posts']:,} {metrics['split']} posts of {', '.join(pooled['tables'])}"
-    )
+    source = escape(f"{found['posts']:,} posts of {', '.join(found['sources'])}")
     return (
-        f'<section class="headline"><ul>{shown}</ul><p class="note">On {source}: sets that the '
-        "model learned from. On posts from elsewhere, expect “unclear”.</p></section>"
-    )
-
-
-def decisions(metrics: Metrics) -> str:
-    names = ("decisive", "decisive_right", "decisive_and_wrong")
-    return table(
-        ["Table", "Posts", "Given a verdict", "Of those, right", "Wrong verdict"],
-        (
-            [name, f"{row['posts']:,}", *(_share(row[key]) for key in names)]
-            for name, row in metrics["verdict"].items()
-        ),
+        f'<section class="headline"><ul>{shown}</ul><p class="note">On {source}: sources that '
+        "the model never learned from, with real and fake posts counting equally.</p></section>"
     )
 
 
 def left_out(metrics: Metrics) -> str:
+    found, names = metrics["left_out"], ("decisive", "likely_real_right", "likely_fake_right")
     return table(
-        ["Left out", "Wrong verdict", "Without the familiarity check"],
+        ["Source", "Posts", "Given a verdict", "“Likely real” right", "“Likely fake” right"],
         (
-            [name, *(_share(row[key]["decisive_and_wrong"]) for key in ("tempered", "untempered"))]
-            for name, row in metrics["left_out"].items()
+            [name, f"{row['posts']:,}", *(_share(row[key]) for key in names)]
+            for name, row in (found["sources"] | {"together": found}).items()
         ),
     )
 
 
 def stability(metrics: Metrics) -> str:
     return table(
-        ["Change", "Posts", "Mean shift", "Verdict reversed"],
+        ["Change", "Mean shift", "Largest shift"],
         (
-            [name, row["posts"], _share(row["mean_shift"]), row["reversed"]]
+            [name, _share(row["mean_shift"]), _share(row["largest_shift"])]
             for name, row in metrics["stability"].items()
+        ),
+    )
+
+
+def signals(metrics: Metrics) -> str:
+    return table(
+        ["Signal", "Shown", "Of those, right", "Share found"],
+        (
+            [SIGNAL_WORDS.get(name, name), row["shown"], _share(row["right"]), _share(row["found"])]
+            for name, row in metrics["signals"].items()
         ),
     )
 
@@ -88,7 +87,9 @@ def table_one(metrics: Metrics) -> str:
                 rows.append(
                     ["", f"{model}, best epoch on test (the authors' way)", f"{best:.3f}", "", ""]
                 )
-    return table(["Table", "Model", "Accuracy", "F1 fake", "F1 real"], rows)
+        if name == "weibo" and (alone := metrics.get("weibo_text")):
+            rows.append(["", "Chinese BERT, tuned, without images", _seeded(alone), "", ""])
+    return table(["Source", "Model", "Accuracy", "F1 fake", "F1 real"], rows)
 
 
 def ablations(metrics: Metrics) -> str:
@@ -110,7 +111,7 @@ def ablations(metrics: Metrics) -> str:
 def dual_emotion(metrics: Metrics) -> str:
     features = ("no emotion", "dual emotion", "multimodal dual emotion")
     return table(
-        ["Table", "Detector", *(name.capitalize() for name in features)],
+        ["Source", "Detector", *(name.capitalize() for name in features)],
         (
             [name, detector, *(_seeded(found.get(feature), "macro_f1") for feature in features)]
             for name, study in metrics["dual_emotion"].items()
@@ -127,7 +128,7 @@ def diagram(model: Model) -> str:
 
     steps = {
         "Read": [
-            ("Text and comments", short(encoders.text, encoders.chinese)),
+            ("Text and comments", short(encoders.text)),
             ("Image", short(encoders.regions, encoders.clip, encoders.objects)),
             ("Caption", short(encoders.captioner) or "no pretrained captioner"),
             ("Same topic? θ", short(model.theta_model)),
@@ -141,18 +142,20 @@ def diagram(model: Model) -> str:
             ),
             ("Dual emotion", "the publisher's emotion against the readers'"),
         ],
-        "Judge": [
-            ("SEER detector", "one log-odds from all of these"),
-            ("Linear opinions", "wording and style of text and comments, look of the picture"),
-        ],
+        "Judge": [("SEER network", "one log-odds from all of these")],
         "Temper": [
-            ("Calibration", "weighs the opinions as validation posts bear out"),
-            ("Familiarity", "pulls an unfamiliar post toward the base rate"),
+            ("Calibration", "scales it as held-out posts bear out"),
             ("Verdict", f"unclear below {config.fitted.decisive:.0%} confidence"),
         ],
     }
-    if hasattr(model, "mismatch"):
-        steps["Temper"].insert(2, ("Mismatch", "a picture that does not belong pushes toward fake"))
+    if model.text_wording:
+        steps["Judge"].append(("Linear opinions", "wording, style and the look of the picture"))
+    if model.FORMAT == Model.FORMAT:
+        steps["Judge"].append(("Mismatch", "a picture that does not belong pushes toward fake"))
+        steps["Temper"][1:1] = [
+            ("Comments", "can nudge the chance by under 15 points"),
+            ("Language", "one that it has not proved itself in stays unclear"),
+        ]
     columns = (
         f"<li><h4>{step}</h4>"
         + "".join(f"<p><b>{name}</b><small>{escape(detail)}</small></p>" for name, detail in parts)

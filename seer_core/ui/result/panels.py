@@ -3,7 +3,7 @@
 from collections.abc import Container, Sequence
 from html import escape
 
-from seer_core.report import VERDICT_WORDS, Report, WordScore
+from seer_core.report import SIGNAL_WORDS, VERDICT_WORDS, Report, WordScore
 from seer_core.ui.phrases import LIMIT, fit_words, percent, signed
 
 # A pull of this many log-odds gets the full tint; weaker posts are not stretched to look strong.
@@ -20,7 +20,7 @@ MASTHEAD = f"<header><h1><i></i>SEER</h1><p>{LIMIT}</p></header>"
 WELCOME = """
 <section class="welcome">
   <h2>Does this post look like the fakes that came before it?</h2>
-  <p>Paste its text, its image or both. English and Chinese work best.</p>
+  <p>Paste its text, its image or both. It gives verdicts in English, Chinese and Spanish.</p>
   <ol>
     <li><b>A verdict</b>Likely real, likely fake, or unclear when there is too little to go on.</li>
     <li><b>The evidence</b>What the image shows, if it is on topic, and the emotion in each.</li>
@@ -52,6 +52,8 @@ def verdict(report: Report, reason: str | None = None) -> str:
         working("Working out why…") if reason is None else f'<p class="reason">{escape(reason)}</p>'
     )
     notices = "".join(f'<p class="notice">{escape(notice)}</p>' for notice in report.notices)
+    chips = "".join(f"<li>{SIGNAL_WORDS[name]}</li>" for name in report.signals)
+    signals = f'<ul class="signals" aria-label="Signals in the text">{chips}</ul>' if chips else ""
     return f"""
 <section class="verdict {report.verdict}" role="status">
   <div class="call">
@@ -63,7 +65,7 @@ def verdict(report: Report, reason: str | None = None) -> str:
     <div class="track"><i></i><i></i><i></i><b></b></div>
     <div class="ticks"><span>real</span><span>unclear</span><span>fake</span></div>
   </div>
-  <div class="why">{why}{notices}</div>
+  <div class="why">{why}{signals}{notices}</div>
 </section>"""
 
 

@@ -57,7 +57,7 @@ class Shown:
     def verdict(self, report: Report) -> str:
         if self.captioning:
             return panels.awaiting_verdict()
-        why = reason(self.post.text or "", self.explanation) if self.explanation else None
+        why = reason(self.explanation, report.signals) if self.explanation else None
         return panels.verdict(report, why)
 
     def cards(self, report: Report, beliefs: object, prior: Callable[[], Drawn]) -> Drawn:

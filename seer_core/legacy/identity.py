@@ -1,4 +1,4 @@
-"""Words for a religion, nationality or gender are read as neutral ones.
+"""In format 2, words for a religion, nationality or gender are read as neutral ones.
 
 The training sets tie some groups to fakes. Once every such word reads the same, swapping one for
 another cannot move a result.

@@ -5,7 +5,6 @@ says which source the text is written like, and distance is then judged by that 
 Each source counts for as much as its validation posts bear out.
 """
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import torch
@@ -15,8 +14,6 @@ from torch.nn import functional
 from seer_core.network.batch import Tokens
 from seer_core.network.layers import Standardise, Stream
 
-# Percentiles of a source's own held-out distances.
-TYPICAL, ALIEN = 0.85, 0.995
 # The typicality at which trust starts, and at which it is whole.
 NO_TRUST, FULL_TRUST = 0.3, 0.85
 # Even the strangest post keeps a faint lean, far too weak for a verdict.
@@ -27,6 +24,7 @@ CLAIM_TOKENS = 10
 
 def style_and_topic(tokens: Tokens) -> tuple[Tensor, Tensor]:
     topic = tokens.mean()
+    assert tokens.lower is not None
     lower = Stream(tokens.lower.float(), tokens.mask).mean()
     style = torch.cat([topic, lower, tokens.mask.sum(-1, keepdim=True).log()], -1)
     return style, functional.normalize(topic, dim=-1)
@@ -43,10 +41,6 @@ class Resemblance(NamedTuple):
     typicality: Tensor  # 1 for a text that is typical of those sources, 0 for an alien one
     substance: Tensor  # 1 for a text long enough to state a claim
 
-    @staticmethod
-    def stack(each: Sequence["Resemblance"]) -> "Resemblance":
-        return Resemblance(*map(torch.stack, zip(*each, strict=True)))
-
     def trust(self, reliability: Tensor) -> Tensor:
         """From LEAST_TRUST, where SEER has no basis, to 1. A post without text gets 1."""
         earned = self.shares @ reliability * self.typicality * self.substance
@@ -59,7 +53,7 @@ class Resemblance(NamedTuple):
             "is of a kind on which SEER has not proved reliable": self.shares @ reliability,
             "is too short to judge": self.substance,
         }
-        return min(causes, key=lambda cause: float(causes[cause]))
+        return min(causes, key=lambda cause: float(causes[cause].detach().mean()))
 
 
 class Familiarity(nn.Module):
@@ -87,15 +81,6 @@ class Familiarity(nn.Module):
     def within(self, distances: Tensor) -> Tensor:
         """1 at a distance that is typical of a source's own texts, and 0 at an alien one."""
         return ((self.alien - distances) / (self.alien - self.typical).clamp(min=1e-3)).clamp(0, 1)
-
-    def learn_topics(self, source: int, topics: Tensor) -> None:
-        variances, axes = torch.linalg.eigh(topics.T.cov())
-        self.centres[source] = topics.mean(0)
-        self.whitening[source] = axes / (variances + 0.05 * variances.mean() + 1e-8).sqrt()
-
-    def learn_reach(self, source: int, held_out_distances: Tensor) -> None:
-        self.typical[source] = held_out_distances.quantile(TYPICAL)
-        self.alien[source] = held_out_distances.quantile(ALIEN)
 
     def forward(self, tokens: Tokens) -> Resemblance:
         style, topic = style_and_topic(tokens)
