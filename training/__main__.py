@@ -12,8 +12,8 @@ from training.options import (
     Cache,
     Changes,
     DataFolder,
+    Favoured,
     LeftOut,
-    PicturesOnly,
     Preset,
     Sources,
     TextEpochs,
@@ -31,7 +31,7 @@ def train(
     preset: Preset = "compact",
     source: Sources = None,
     leave_out: LeftOut = None,
-    pictures_only: PicturesOnly = None,
+    favour: Favoured = None,
     written: Written = True,
     captions: Annotated[
         int | None,
@@ -56,7 +56,7 @@ def train(
     if bool(start) != bool(redo_from) or (start and change):
         raise InputError("--start and --redo-from go together, and without --set.")
     config = configure(preset, change or [])
-    sources = Data(data, Mix(source or (), leave_out or (), pictures_only or (), written))
+    sources = Data(data, Mix(source or (), leave_out or (), favour or (), written))
     checkpoint.make_folder(output)
     tuning = Tuning(text_epochs, seed=seed)
     model = recipe.train(config, sources, cache, epochs, tuning, captions, start, redo_from)

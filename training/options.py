@@ -20,8 +20,9 @@ LeftOut = Annotated[
     list[str] | None,
     typer.Option("--leave-out", help="A source that calibrates and is never trained on; repeat."),
 ]
-PicturesOnly = Annotated[
-    list[str] | None, typer.Option(help="A source whose texts mean nothing alone; repeat.")
+Favoured = Annotated[
+    list[str] | None,
+    typer.Option(help="A source that the text stage reads twice as often; repeat."),
 ]
 Written = Annotated[bool, typer.Option(help="Also learn from SEER's own model-written posts.")]
 TextEpochs = Annotated[float, typer.Option(min=0.25, help="Of the text stage.")]

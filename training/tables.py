@@ -64,16 +64,14 @@ class Mix(NamedTuple):
 
     sources: Sequence[str] = ()  # all, if none is named
     left_out: Sequence[str] = ()  # never trained on: val rows calibrate, and the others report
-    pictures_only: Sequence[
-        str
-    ] = ()  # their texts mean nothing alone, so the text stage skips them
+    favoured: Sequence[str] = ()  # the text stage reads them twice as often
     written: bool = True
 
     def posts(self, folder: Path) -> list[PostRow]:
         names = self.sources or [file.stem for file in _tables(folder / "posts")]
         return [
             row
-            for name in dict.fromkeys([*names, *self.left_out, *self.pictures_only])
+            for name in dict.fromkeys([*names, *self.left_out, *self.favoured])
             for row in read_posts(folder / "posts" / f"{name}.csv", left_out=name in self.left_out)
         ]
 

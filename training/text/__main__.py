@@ -10,9 +10,9 @@ from training.options import (
     Cache,
     Changes,
     DataFolder,
+    Favoured,
     LeftOut,
     MetricsFile,
-    PicturesOnly,
     Preset,
     Sources,
     TextEpochs,
@@ -30,7 +30,7 @@ def tune(
     preset: Preset = "compact",
     source: Sources = None,
     leave_out: LeftOut = None,
-    pictures_only: PicturesOnly = None,
+    favour: Favoured = None,
     written: Written = True,
     change: Changes = None,
     text_epochs: TextEpochs = 3,
@@ -45,7 +45,7 @@ def tune(
     from training.text.tuning import Tuning
 
     config, settings = configure(preset, change or []), Tuning(text_epochs, seed=seed)
-    mix = Mix(source or (), leave_out or (), pictures_only or (), written)
+    mix = Mix(source or (), leave_out or (), favour or (), written)
     material, own = material_of(mix, mix.posts(data), mix.claims(data)), config.encoders
     encoder = TextEncoder(own.text, own.max_tokens, own.tuned_layers).to(best_device())
     tuned_path(cache, config, encoder, material, settings)

@@ -19,10 +19,9 @@ from training.written import swapped_words, training_posts
 
 
 def material_of(mix: Mix, posts: Sequence[PostRow], claims: Sequence[ClaimRow]) -> tuning.Material:
-    rows = [r for r in posts if r.split != "test" and r.source not in mix.pictures_only]
-    return tuning.Material(
-        rows + (training_posts() if mix.written else []), claims, swapped_words()
-    )
+    rows = [row for row in posts if row.split != "test"]
+    rows += training_posts() if mix.written else []
+    return tuning.Material(rows, claims, swapped_words(), sorted(mix.favoured))
 
 
 def file_for(
@@ -33,7 +32,7 @@ def file_for(
     encoder = config.encoders.model_dump(
         include={"text", "max_tokens", "tuned_layers", "tuned_rank"}
     )
-    causes = code, posts, material.claims, material.swaps, encoder, config.network, settings
+    causes = code, material._replace(posts=[]), posts, encoder, config.network, settings
     return cache / f"text-{hashlib.sha256(repr(causes).encode()).hexdigest()[:16]}.safetensors"
 
 

@@ -3,7 +3,7 @@
 import random
 from collections.abc import Sequence
 from itertools import count
-from math import ceil, nan
+from math import nan
 from statistics import mean
 from typing import NamedTuple
 
@@ -35,8 +35,8 @@ UNKNOWN = (nan,) * len(SIGNAL_WORDS)
 
 class Tuning(NamedTuple):
     epochs: float = 3
-    rate: float = 3e-4  # of the change to the encoder
-    steadiness: float = 0.5  # the weight of the squared shift that a variation causes
+    rate: float = 4e-4  # of the change to the encoder
+    steadiness: float = 0.35  # the weight of the squared shift that a variation causes
     paired: float = 0.4  # the share of posts that are read twice, to measure that shift
     varied: float = 0.5  # the share of the others that are read only as a variation
     written_draws: float = 3.0  # of each written post, in an epoch
@@ -54,6 +54,7 @@ class Material(NamedTuple):
     posts: Sequence[PostRow]  # `train` rows teach, and `val` rows choose the epoch
     claims: Sequence[ClaimRow]
     swaps: Sequence[Sequence[str]]
+    favoured: Sequence[str] = ()
 
 
 def tune(config: ModelConfig, encoder: TextEncoder, material: Material, tuning: Tuning) -> TextPath:
@@ -62,8 +63,9 @@ def tune(config: ModelConfig, encoder: TextEncoder, material: Material, tuning: 
     train, val = (
         [row for row in in_split(material.posts, split) if row.text] for split in ("train", "val")
     )
-    epochs = ceil(tuning.epochs)
-    lessons, draws = [*map(_lesson, train)], _draws(train, tuning) * tuning.epochs / epochs
+    epochs = max(round(tuning.epochs), 1)
+    lessons = [*map(_lesson, train)]
+    draws = _draws(train, material.favoured, tuning) * tuning.epochs / epochs
     claims = [
         Lesson(row.text, nan, (row.checkable, *UNKNOWN[1:]))
         for row in in_split(material.claims, "train")
@@ -104,6 +106,8 @@ def tune(config: ModelConfig, encoder: TextEncoder, material: Material, tuning: 
 
     def loss(step: list[list[Lesson]]) -> Tensor:
         done = next(counter)
+        # Dropout would count as a shift, and be cured by never being sure.
+        path.eval()
         path.tuning.requires_grad_(done >= HEADS_ALONE_STEPS)
         steadiness = tuning.steadiness * min(done / STEADYING_STEPS, 1) ** 2
         losses = torch.stack([batch_loss(batch, steadiness) for batch in step])
@@ -127,12 +131,13 @@ def _lesson(row: PostRow) -> Lesson:
     return Lesson(row.text, abs(row.fake - LABEL_SMOOTHING), (*map(float, row.signals),) or UNKNOWN)
 
 
-def _draws(rows: Sequence[PostRow], tuning: Tuning) -> Tensor:
+def _draws(rows: Sequence[PostRow], favoured: Sequence[str], tuning: Tuning) -> Tensor:
     """Written posts are balanced already."""
     public = torch.tensor([row.source != WRITTEN for row in rows])
     draws = torch.full((len(rows),), tuning.written_draws)
     if found := [row for row in rows if row.source != WRITTEN]:
         draws[public] = expected_draws(found, story_weights(found))
+    draws[torch.tensor([row.source in favoured for row in rows])] *= 2
     return draws * max(1, LEAST_DRAWS / float(draws.sum()))
 
 
