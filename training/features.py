@@ -76,19 +76,19 @@ class Features:
         return [bytes(record["utf8"].tolist()).decode() for record in self._captions.fetch(paths)]
 
     def tokens(self, texts: Sequence[str]) -> list[Tokens]:
-        return [_as_tokens(record) for record in _by_length(self._tokens, texts)]
+        return [_as_tokens(record) for record in by_length(self._tokens, texts)]
 
     def sentences(self, texts: Sequence[str]) -> Tensor:
         """Mean states only, for texts whose tokens nothing reads."""
-        return torch.stack([record["mean"] for record in _by_length(self._means, texts)]).float()
+        return torch.stack([record["mean"] for record in by_length(self._means, texts)]).float()
 
     def clip_texts(self, texts: Sequence[str]) -> list[tuple[Tensor, float]]:
-        records = _by_length(self._clip_texts, texts)
+        records = by_length(self._clip_texts, texts)
         return [(record["clip"].float(), float(record["legible"])) for record in records]
 
     def posts(self, texts: Sequence[str], pictured: bool, tuned: bool = True) -> list[TextFeatures]:
         """As `Model.encode_post` gives them. `tuned` ones need the text stage to be done."""
-        records = _by_length(self._posts if tuned else self._tokens, texts)
+        records = by_length(self._posts if tuned else self._tokens, texts)
         clips = self.clip_texts(texts) if pictured else [(None, None)] * len(texts)
         return [
             TextFeatures(_as_tokens(record), record["tuned" if tuned else "states"], *clip)
@@ -160,10 +160,10 @@ class Features:
             with mixed_precision(self.encoders.device):
                 return [_half(record) for record in encode(batch)]
 
-        return FeatureStore(self.folder, name, _text_digest, compute, PROBE_TEXTS, TEXT_BATCH)
+        return FeatureStore(self.folder, name, text_digest, compute, PROBE_TEXTS, TEXT_BATCH)
 
 
-def _text_digest(text: str) -> bytes:
+def text_digest(text: str) -> bytes:
     return hashlib.sha256(text.encode()).digest()
 
 
@@ -179,7 +179,7 @@ def _file_digest(path: Path, modified: int) -> bytes:
     return _digest(open_image(path))
 
 
-def _by_length(store: FeatureStore[str], texts: Sequence[str]) -> list[Record]:
+def by_length(store: FeatureStore[str], texts: Sequence[str]) -> list[Record]:
     """Texts of like length share a batch, so little work goes on padding."""
     ordered = sorted(set(texts), key=lambda text: (len(text.encode()), text))
     found = dict(zip(ordered, store.fetch(ordered), strict=True))

@@ -59,6 +59,7 @@ class CaptionRow(Row):
 
 
 AnyRow = TypeVar("AnyRow", bound=Row)
+Item = TypeVar("Item")
 Key = TypeVar("Key")
 
 
@@ -66,8 +67,8 @@ def in_split(rows: Iterable[AnyRow], split: str) -> list[AnyRow]:
     return [row for row in rows if row.split == split]
 
 
-def grouped(rows: Iterable[AnyRow], key: Callable[[AnyRow], Key]) -> dict[Key, list[AnyRow]]:
-    groups: dict[Key, list[AnyRow]] = {}
+def grouped(rows: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
+    groups: dict[Key, list[Item]] = {}
     for row in rows:
         groups.setdefault(key(row), []).append(row)
     return groups

@@ -1,6 +1,6 @@
 """The whole detector (figure 2, eq. 7 and 10) and its two losses (eq. 9-11)."""
 
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import torch
 from torch import Tensor, nn
@@ -60,6 +60,11 @@ class Seer(nn.Module):
             for scale, x, there in zip(self.scale_aligned, pair, shown, strict=True)
         )
         return w_c, v_c, similarity(*pair) * shown[0][:, 0]
+
+    def measure_aligned(self, w_c: Tensor, v_c: Tensor) -> None:
+        """Learn how to standardise them, from training pairs."""
+        for scale, embeddings in zip(self.scale_aligned, (w_c, v_c), strict=True):
+            cast(Standardise, scale).fit(embeddings)
 
     def picture_tone_input(self, batch: Batch) -> Stream:
         return Stream(batch.caption, batch.caption_mask)

@@ -11,11 +11,9 @@ from seer_core.encoders.low_rank import LowRankChange
 from seer_core.encoders.text import TextEncoder
 from training import written
 from training.metrics import filler_shifts
-from training.presets import PRESETS
 from training.rows import PostRow
 from training.stages.signals import lowest_threshold
-from training.text.choices import Trial, run_trial
-from training.text.tuning import Material, Tuning
+from training.text.choices import trials
 from training.text.variation import Variation
 
 KINDS = {"hoax", "scam", "debunk", "fact", "news", "warning", "ad", "opinion", "chatter"}
@@ -65,18 +63,17 @@ def test_the_low_rank_change_serves_as_it_trained(tiny_models):
     assert torch.equal(layers(inputs, mask), before)
 
 
-def test_a_trial_scores_a_source_that_it_left_out(tiny_models):
-    words = ("officials confirm", "shocking share")
+def test_a_trial_scores_a_source_by_what_the_others_teach():
+    rules = {"news": 1, "more news": 1, "contrary": -1, "unseen": 1, written.FRESH: 1}
     rows = [
-        PostRow(source, split, f"{words[n % 2 == flip]} dog", None, (), n % 2 == 1, str(n))
-        for source, flip in (("news", 1), ("contrary", 0))
-        for split, count in (("train", 200), ("val", 4))
-        for n in range(count)
+        PostRow(source, split, "", None, (), n % 2 == 1, str(n))
+        for source in rules
+        for split in ("train", "val")[source in ("unseen", written.FRESH) :]
+        for n in range(10)
     ]
-    trial = Trial(str(tiny_models / "bert"), 1, Tuning(epochs=2), without=("contrary",))
-    with torch.no_grad():
-        found = run_trial(PRESETS["compact"], Material(rows, [], []), trial)
-    assert (found["auroc"]["news"], found["unseen"]) == (1, 0)
+    found = trials(rows, torch.tensor([[rules[row.source] * (row.fake - 0.5)] for row in rows]))
+    assert found["every source"] == {"left_out": 1, "fresh": 1, "itself": None}
+    assert found["without contrary"] == {"left_out": 1, "fresh": 1, "itself": 0}
 
 
 def test_a_signal_is_shown_only_from_where_it_is_right():

@@ -96,7 +96,6 @@ def test_one_command_reruns_the_papers_into_the_metrics_file(
     monkeypatch.setattr(seer_paper, "ABLATIONS", ("SEER", "w/o Text"))
     monkeypatch.setattr(weibo, "CHINESE_BERT", str(tiny_models / "bert"))
     monkeypatch.setattr(weibo, "LAYERS", 1)
-    monkeypatch.setattr(weibo, "SEEDS", 1)
     copy = shutil.copytree(data, tmp_path / "data")
     (copy / "posts/news.csv").rename(copy / "posts/weibo.csv")
     shutil.copy(copy / "posts/weibo.csv", copy / "posts/other.csv")

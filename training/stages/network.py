@@ -13,6 +13,7 @@ from tqdm.auto import tqdm
 
 from seer_core.errors import InputError
 from seer_core.network.batch import Evidence, Tokens
+from seer_core.network.layers import Stream
 from seer_core.network.prior import emotion_weights, overall_positivity
 from seer_core.network.seer import seer_loss
 from training.loop import batches_by_length, fit
@@ -22,6 +23,7 @@ from training.run import Run, train_and_val, work
 from training.sampling import draw_epoch, expected_draws
 from training.stages.experts import caption_tones, positivity, text_tones
 from training.stand_ins import as_sentence
+from training.text.path import TextPath
 from training.text.stored import material_of, tuned_path
 from training.text.tuning import Tuning
 from training.written import WRITTEN
@@ -60,10 +62,8 @@ def train_network(run: Run, epochs: int, tuning: Tuning) -> None:
     )
     evidence, val_evidence = run.evidence(train), run.evidence(val)
     if pictured := [row for row in train if row.image and row.text]:
-        for scale, embeddings in zip(
-            network.scale_aligned, run.pair_embeddings(pictured), strict=True
-        ):
-            scale.fit(embeddings)
+        network.measure_aligned(*run.pair_embeddings(pictured))
+    by_text = [_chance_by_text(path, post) for post in evidence]
     draws = expected_draws(train)
     written = _written_captions(run, train)
     any_caption = [post.caption for post in evidence if post.caption]
@@ -79,13 +79,15 @@ def train_network(run: Run, epochs: int, tuning: Tuning) -> None:
     device = model.encoders.device
     network.to(device)
 
+    def example(index: int) -> Example:
+        post = vary(evidence[index], written[index], any_caption)
+        # The text stage read far more posts, so a text alone keeps the answer that it gave.
+        if post.text and not post.image and not post.comments:
+            return Example(post, by_text[index])
+        return Example(post, abs(train[index].fake - LABEL_SMOOTHING))
+
     def steps() -> list[list[list[Example]]]:
-        examples = [
-            Example(
-                vary(evidence[i], written[i], any_caption), abs(train[i].fake - LABEL_SMOOTHING)
-            )
-            for i in draw_epoch(draws)
-        ]
+        examples = [*map(example, draw_epoch(draws))]
         extra = random.choices(everyday, k=int(EVERYDAY_SHARE * len(examples))) if everyday else []
         examples += [Example(vary(post, [], any_caption), 0.5) for post in extra]
         # With nothing to go on the answer is even odds, which is where attributions start.
@@ -115,6 +117,13 @@ def train_network(run: Run, epochs: int, tuning: Tuning) -> None:
     fit("network", network, steps, loss, validate, epochs=epochs, rate=RATE, groups=groups)
     network.cpu()
     estimate_prior(run, train, evidence, draws)
+
+
+def _chance_by_text(path: TextPath, post: Evidence) -> float:
+    if not post.text:
+        return 0.5
+    tuned = Stream(post.text.tuned[None].float(), post.text.tokens.mask[None])
+    return float(path.judge(tuned).sigmoid())
 
 
 def _rate(parameter: str) -> float:

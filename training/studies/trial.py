@@ -147,9 +147,8 @@ class Bench:
         random.seed(seed)
         torch.manual_seed(seed)
         network = build(self.narrow.widths)
-        if isinstance(network, Variant):
-            for scale, embeddings in zip(network.scale_aligned, self.aligned, strict=False):
-                scale.fit(embeddings)
+        if isinstance(network, Variant) and self.aligned:
+            network.measure_aligned(*self.aligned)
         network.to(self.device)
         fake, weights = self.train.fake.float().to(self.device), self.weights.to(self.device)
 

@@ -1,9 +1,5 @@
 """`python -m training.text`"""
 
-from typing import Annotated
-
-import typer
-
 from seer_core.cli import command_line, run
 from training.options import (
     DEFAULT_CACHE,
@@ -17,9 +13,8 @@ from training.options import (
     Sources,
     TextEpochs,
     Written,
-    chosen,
 )
-from training.presets import PRESETS, configure
+from training.presets import configure
 
 app = command_line()
 
@@ -56,21 +51,18 @@ def tune(
 def compare(
     data: DataFolder,
     leave_out: LeftOut = None,
-    only: Annotated[list[str] | None, typer.Option(help="A trial, by its name.")] = None,
     output: MetricsFile = None,
+    cache: Cache = DEFAULT_CACHE,
 ) -> None:
-    """Compare encoders, settings and sources on validation posts of sources left out in turn."""
+    """Compare frozen encoders on validation posts, with each source left out in turn."""
     from training.results import publish
     from training.tables import Mix
-    from training.text.choices import run_trial, trials
+    from training.text import choices
     from training.text.stored import material_of
 
     mix = Mix(left_out=leave_out or ())
-    material = material_of(mix, mix.posts(data), mix.claims(data))
-    plan = trials(material)
-    names = chosen(only, list(plan))
-    found = {name: run_trial(PRESETS["compact"], material, plan[name]) for name in names}
-    publish({"text_choices": found}, None, output)
+    posts = material_of(mix, mix.posts(data), []).posts
+    publish({"text_choices": choices.compare(posts, cache)}, None, output)
 
 
 if __name__ == "__main__":
