@@ -90,12 +90,6 @@ def test_a_short_post_is_not_taken_for_a_neighbouring_language(text, code):
 @pytest.mark.parametrize(
     ("text", "verdict", "signals"),
     [
-        ("Sunscreen causes more skin cancer than the sun", "likely_fake", {"claim"}),
-        (
-            "No, sunscreen does not cause skin cancer. That claim is false.",
-            "likely_real",
-            {"refutes"},
-        ),
         ("One spoon of this herb cures diabetes for good in a week", "likely_fake", {"cure"}),
         ("Your account is locked. Send us your password to get it back", "likely_fake", {"asks"}),
         (
@@ -109,6 +103,21 @@ def test_a_short_post_is_not_taken_for_a_neighbouring_language(text, code):
 def test_everyday_posts_get_their_verdict_and_signals(analyzer, text, verdict, signals):
     report = analyzer.analyze(Post(text))
     assert (report.verdict, signals - set(report.signals)) == (verdict, set())
+
+
+def test_a_calm_hoax_and_its_debunk_lean_apart(analyzer):
+    hoax = analyzer.analyze(Post("Sunscreen causes more skin cancer than the sun"))
+    debunk = analyzer.analyze(
+        Post("No, sunscreen does not cause skin cancer. That claim is false.")
+    )
+    assert (hoax.p_fake > 0.7, debunk.p_fake < 0.3) == (True, True)
+    assert (hoax.signals, debunk.signals) == (["claim"], ["claim", "refutes"])
+
+
+def test_an_unrelated_picture_does_not_vouch_for_a_text(analyzer, photo):
+    text = "Flood water has covered the main street and cars are floating past the shops"
+    alone, pictured = (analyzer.analyze(Post(text, each)) for each in (None, photo("chelsea.png")))
+    assert pictured.p_fake > alone.p_fake + 0.1
 
 
 def test_a_greeting_says_that_there_is_nothing_to_check(analyzer):

@@ -6,13 +6,18 @@ import torch
 from torch import Tensor
 
 from seer_core.inputs.language import NAMES, language_of
-from seer_core.pipeline.calibration import OPINIONS, fit_weights, lowest_decisive, proven_languages
+from seer_core.pipeline.calibration import (
+    LEAST_DECISIVE,
+    OPINIONS,
+    fit_weights,
+    lowest_decisive,
+    proven_languages,
+)
 from training.rows import PostRow, in_split
 from training.run import Run
 from training.sampling import balanced_weights
+from training.written import fresh_posts
 
-# Of "likely real" and of "likely fake". Few posts choose, so this leaves a margin over 85%.
-PRECISION = 0.87
 LEAST_OF_A_LANGUAGE = 50  # posts of each label
 
 
@@ -20,6 +25,8 @@ def calibrate(run: Run) -> None:
     """With no source left out, the training sources' val rows serve, and flatter the model."""
     model, val = run.model, in_split(run.data.posts, "val")
     rows = [row for row in val if row.source in model.config.left_out] or val
+    # The public sources hold no scam, warning or debunk of today, so these count as one more.
+    rows += fresh_posts("val") if run.data.mix.written else []
     grounds, fake = run.grounds(run.evidence(rows)), torch.tensor([row.fake for row in rows])
     counts = balanced_weights(rows)
     weights, offset = fit_weights(grounds, fake, counts)
@@ -27,7 +34,8 @@ def calibrate(run: Run) -> None:
     model.record(weights={"network": scale, "reactions": scale}, offset=offset)
     logits = model.weigh(grounds)
     model.record(
-        decisive=lowest_decisive(logits.sigmoid(), fake, counts, PRECISION),
+        # On left-out sources, a wider band gives fewer verdicts that are no more often right.
+        decisive=lowest_decisive(logits.sigmoid(), fake, counts, LEAST_DECISIVE),
         languages=_languages(rows, logits, fake),
     )
 

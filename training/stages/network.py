@@ -4,6 +4,7 @@ import random
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import cycle
+from pathlib import Path
 from statistics import mean
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ from tqdm.auto import tqdm
 
 from seer_core.errors import InputError
 from seer_core.network.batch import Evidence, Tokens
-from seer_core.network.layers import Stream
+from seer_core.network.layers import Stream, unit
 from seer_core.network.prior import emotion_weights, overall_positivity
 from seer_core.network.seer import seer_loss
 from training.loop import batches_by_length, fit
@@ -32,11 +33,12 @@ BATCH, TONE_BATCH = 32, 8
 RATE, EXPERT_RATE, TEXT_RATE = 1e-3, 1e-4, 2e-5
 LABEL_SMOOTHING = 0.05
 # The text stage has read them all, so few posts of a source without a picture are read again.
-MOST_WITH_COMMENTS, MOST_PLAIN, MOST_WRITTEN = 300, 60, 1000
+MOST_WITH_COMMENTS, MOST_PLAIN, MOST_WRITTEN = 300, 60, 2000
 # Chances of hiding a part, so that the model works without it and cannot lean on its presence.
 DROP_TEXT, DROP_IMAGE, DROP_CAPTION, DROP_EMOTION, DROP_COMMENTS = 0.15, 0.15, 0.2, 0.1, 0.35
 # Chances of a written caption, or another picture's, so that another captioner can be swapped in.
 WRITTEN_CAPTION, WRONG_CAPTION = 0.35, 0.05
+ILLUSTRATED = 0.7  # the share of written posts that are given a picture
 EVERYDAY_SHARE, EVERYDAY_POOL = 0.08, 600
 
 
@@ -56,18 +58,17 @@ def train_network(run: Run, epochs: int, tuning: Tuning) -> None:
     random.seed(tuning.seed)
     torch.manual_seed(tuning.seed)
 
-    train, val = (
-        _few([*train, *(row for row in material.posts if row.source == WRITTEN)]),
-        _few(val),
-    )
-    evidence, val_evidence = run.evidence(train), run.evidence(val)
+    train, val, photos = _few(train), _few(val), _everyday_posts(run)
     if pictured := [row for row in train if row.image and row.text]:
         network.measure_aligned(*run.pair_embeddings(pictured))
+    pictures = list(dict.fromkeys(row.image for row in (*train, *photos) if row.image))
+    train += _illustrated(run, _few([r for r in material.posts if r.source == WRITTEN]), pictures)
+    evidence, val_evidence = run.evidence(train), run.evidence(val)
     by_text = [_chance_by_text(path, post) for post in evidence]
     draws = expected_draws(train)
     written = _written_captions(run, train)
     any_caption = [post.caption for post in evidence if post.caption]
-    everyday = run.evidence(_everyday_posts(run))
+    everyday = run.evidence(photos)
     tones = [
         (experts, examples, cycle(examples.batches(TONE_BATCH)))
         for experts, examples in (
@@ -81,9 +82,9 @@ def train_network(run: Run, epochs: int, tuning: Tuning) -> None:
 
     def example(index: int) -> Example:
         post = vary(evidence[index], written[index], any_caption)
-        # The text stage read far more posts, so a text alone keeps the answer that it gave.
-        if post.text and not post.image and not post.comments:
-            return Example(post, by_text[index])
+        # The text stage read far more posts, so where only the text counts, its answer stands.
+        if train[index].source == WRITTEN or (post.text and not post.image and not post.comments):
+            return Example(post, by_text[index] if post.text else 0.5)
         return Example(post, abs(train[index].fake - LABEL_SMOOTHING))
 
     def steps() -> list[list[list[Example]]]:
@@ -143,6 +144,23 @@ def _few(rows: Sequence[PostRow]) -> list[PostRow]:
         row
         for (_, most), alike in grouped(rows, kind).items()
         for row in random.Random(0).sample(alike, min(most, len(alike)))
+    ]
+
+
+def _illustrated(run: Run, rows: Sequence[PostRow], pictures: Sequence[Path]) -> list[PostRow]:
+    """Most get a picture, a random one or one on their topic, that says nothing of their label.
+
+    Otherwise what a cat means on Reddit would decide every post that has a cat.
+    """
+    count = int(ILLUSTRATED * len(rows)) if pictures else 0
+    if not count:
+        return [*rows]
+    seen = run.image_embeddings(pictures)
+    likeness = run.text_embeddings([row.text for row in rows[:count]]) @ unit(seen).T
+    nearest = likeness.topk(min(5, len(pictures))).indices.tolist()
+    chosen = (random.choice(random.choice([near, range(len(pictures))])) for near in nearest)
+    return [replace(r, image=pictures[n]) for r, n in zip(rows, chosen, strict=False)] + [
+        *rows[count:]
     ]
 
 

@@ -28,7 +28,7 @@ def choose_signals(run: Run) -> None:
     no_claim = lowest_threshold(-claim, ~has_claim)
     run.model.record(
         signals={name: least for name, least in found.items() if least is not None},
-        no_claim=None if no_claim is None else -no_claim,
+        no_claim=None if no_claim is None else 0 - no_claim,
     )
 
 
