@@ -9,6 +9,8 @@ from seer_core.report import Explanation, Report
 
 if TYPE_CHECKING:
     from seer_core.analyzer import Analyzer
+    from seer_core.evidence.findings import findings_on
+    from seer_core.evidence.provenance import provenance_of
     from seer_core.inputs.ocr import text_in
     from seer_core.inputs.post import Post
 
@@ -22,6 +24,8 @@ __all__ = [
     "Report",
     "SeerError",
     "WorkspaceError",
+    "findings_on",
+    "provenance_of",
     "text_in",
 ]
 
@@ -35,6 +39,8 @@ os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 _LAZY = {
     "Analyzer": "seer_core.analyzer",
     "Post": "seer_core.inputs.post",
+    "findings_on": "seer_core.evidence.findings",
+    "provenance_of": "seer_core.evidence.provenance",
     "text_in": "seer_core.inputs.ocr",
 }
 

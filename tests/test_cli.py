@@ -4,7 +4,8 @@ import shutil
 
 import pytest
 
-from seer_core import Post
+from seer_core import Post, findings_on
+from tests.evidence.pictures import saved, source_type
 
 
 def read_back(path):
@@ -28,7 +29,8 @@ def test_check_prints_the_same_report_as_python(command, analyzer, photo):
     status, out, _ = command(*arguments, "--explain", "--json")
     assert status == 0
     assert json.loads(out) == analyzer.analyze(post).to_dict() | {
-        "explanation": analyzer.explain(post).to_dict()
+        "explanation": analyzer.explain(post).to_dict(),
+        **findings_on(post).to_dict(),
     }
     _, out, _ = command(*arguments, "--explain")
     assert analyzer.analyze(post).caption in out
@@ -73,3 +75,17 @@ def test_a_broken_table_writes_nothing(command, tmp_path):
     status, _, errors = command("score", tmp_path / "in.csv", "-o", tmp_path / "out.csv")
     assert (status, "unclosed quote" in errors) == (2, True)
     assert [file.name for file in tmp_path.iterdir()] == ["in.csv"]
+
+
+def test_check_and_score_give_the_findings(command, tmp_path):
+    (tmp_path / "a.jpg").write_bytes(saved(xmp=source_type("trainedAlgorithmicMedia")))
+    (tmp_path / "in.csv").write_text("text,image\nSee bit.ly/x,a.jpg\n")
+    said = (
+        "The file says that it was made or edited with AI (IPTC label).",
+        "bit.ly is a shortened link, which hides where it leads.",
+    )
+    _, out, _ = command("check", "--text", "See bit.ly/x", "--image", tmp_path / "a.jpg")
+    assert tuple(line[9:] for line in out.splitlines()[:2]) == said
+    command("score", tmp_path / "in.csv", "-o", tmp_path / "out.csv")
+    (row,) = read_back(tmp_path / "out.csv")
+    assert (row["picture_origin"], row["link_warnings"]) == said

@@ -27,20 +27,24 @@ def check(
     exact: Exact = False,
 ) -> None:
     """Check one post."""
+    from seer_core.evidence.findings import findings_on
     from seer_core.inputs.ocr import text_in
     from seer_core.inputs.post import Post
 
     check_base_rate(base_rate)
     post = Post(text, image, comment)
+    found = findings_on(post)
     analyzer = loading.load_analyzer(checkpoint, exact).using(captioner, theta)
     report = analyzer.analyze(post).expecting(base_rate)
     explanation = analyzer.explain(post) if explain else None
     written = {"image_text": text_in(image)} if ocr and image else {}
     if as_json:
         extra = {"explanation": explanation.to_dict()} if explanation else {}
-        print(json.dumps(report.to_dict() | extra | written, indent=2))
+        print(json.dumps(report.to_dict() | found.to_dict() | extra | written, indent=2))
         return
-    lines = _describe(report) + [("In image", " ".join(t.split())) for t in written.values()]
+    lines = [("Picture", said) for said in found.of_picture()]
+    lines += [("Link", said) for said in found.of_links()]
+    lines += _describe(report) + [("In image", " ".join(t.split())) for t in written.values()]
     if explanation:
         pulls = ", ".join(
             f"{name} {signed(pull)}" for name, pull in explanation.sources.items() if pull

@@ -10,6 +10,7 @@ from tqdm.auto import tqdm
 
 from seer_core.desk.workspace import Workspace, refuse_database
 from seer_core.errors import InputError
+from seer_core.evidence.findings import findings_on
 from seer_core.evidence.signature import Signature, signature_of
 from seer_core.inputs.post import Post
 from seer_core.report import Report
@@ -21,7 +22,8 @@ from seer_core.tables.table import Table
 if TYPE_CHECKING:
     from seer_core.analyzer import Analyzer
 
-ADDED = ("verdict", "p_fake", "caption", "theta", "notices", "error")
+FINDINGS = ("picture_origin", "link_warnings")
+ADDED = ("verdict", "p_fake", "caption", "theta", "notices", "error", *FINDINGS)
 Job = Post | InputError
 
 
@@ -48,9 +50,13 @@ class Scorer:
                 raise job
             report = self.analyzer.analyze(job).expecting(self.base_rate)
             signature = signature_of(self.analyzer.inspect(job)) if self.signs else None
+            found = findings_on(job)
         except InputError as error:
             return Scored({"error": str(error)})
-        return Scored(cells_of(report), signature, report)
+        said = dict(
+            zip(FINDINGS, map(" ".join, (found.of_picture(), found.of_links())), strict=True)
+        )
+        return Scored(cells_of(report) | said, signature, report)
 
     def each(self, jobs: Iterable[Job]) -> Iterator[Scored]:
         return in_order(self, jobs)

@@ -106,6 +106,15 @@ def load_picture(source: ImageSource, side: int = WORKING_SIDE) -> Picture:
             return first
 
 
+@contextmanager
+def original(path: str | os.PathLike[str]) -> Iterator[tuple[bytes, Image.Image]]:
+    """The file's bytes, and the image with all of its metadata."""
+    with _plain_errors(path):
+        content = _within_size(path).read_bytes()
+        with Image.open(io.BytesIO(content), formats=FORMATS) as image:
+            yield content, _checked(image)
+
+
 def _decoded(content: bytes, side: int) -> Picture:
     with Image.open(io.BytesIO(content), formats=FORMATS) as image:
         # For a HEIC, a draft would be the thumbnail inside it, which may show anything.

@@ -55,7 +55,7 @@ def resumable(output: Path, source: Path, settings: str, first_line: str) -> Ite
     if output.is_dir():
         raise InputError(f"{output} is a folder. Name the file to write.")
     lines, mark, lock = (Path(f"{output}.{ending}") for ending in ("part", "mark", "lock"))
-    job = hashlib.sha256(settings.encode(errors="replace"))
+    job = hashlib.sha256((settings + first_line).encode(errors="replace"))
     with source.open("rb") as stream:
         while block := stream.read(2**20):
             job.update(block)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from seer_core.analyzer import Analyzer
 from seer_core.errors import InputError
+from seer_core.evidence.findings import Findings, findings_on
 from seer_core.evidence.signature import signature_of
 from seer_core.inputs.post import Post
 from seer_core.ui.live import attempt
@@ -70,22 +71,22 @@ class Checking:
 
     def _check(self) -> None:
         """Each panel as soon as it is final. The verdict reads the caption, and so waits for it."""
-        analyzer = self.analyzer.result()
+        analyzer, found = self.analyzer.result(), findings_on(self.post)
         if analyzer.awaits_caption(self.post):
-            self._show(analyzer.without_caption(), captioning=True)
+            self._show(analyzer.without_caption(), found, captioning=True)
         if self._dropped:
             return
-        shown = self._show(analyzer, captioning=False)
+        shown = self._show(analyzer, found, captioning=False)
         if self._dropped:
             return
         shown.explanation = analyzer.explain(self.post)
         if self.post.image is not None:
             self._submit(READING, shown.read_image, shown.fail_to_read)
 
-    def _show(self, analyzer: Analyzer, captioning: bool) -> Shown:
+    def _show(self, analyzer: Analyzer, found: Findings, captioning: bool) -> Shown:
         report, seen = analyzer.analyze(self.post), analyzer.inspect(self.post)
         picture = small_jpeg(seen.image.image, 800) if seen.image else None
         matches = self._visit.workspace.look_up(signature_of(seen))
-        self.shown = Shown(analyzer, self.post, report, picture, matches, captioning)
+        self.shown = Shown(analyzer, self.post, report, picture, matches, found, captioning)
         self._visit.changed()
         return self.shown

@@ -35,6 +35,7 @@ def case_files(shown: Shown, report: Report, drawn: Drawn) -> dict[str, str]:
     data = {
         "post": {"text": post.text or "", "comments": post.comments},
         **report.to_dict(),
+        **shown.findings.to_dict(),
         "explanation": shown.explanation.to_dict(),
         "image_text": shown.image_text,
         "seen_before": [

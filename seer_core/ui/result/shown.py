@@ -9,12 +9,13 @@ from plotly.graph_objects import Figure
 
 from seer_core.analyzer import Analyzer
 from seer_core.desk.workspace import Match, Workspace
+from seer_core.evidence.findings import Findings
 from seer_core.inputs.ocr import text_in
 from seer_core.inputs.post import Post
 from seer_core.report import Explanation, Report
 from seer_core.ui.parts import CARDS
 from seer_core.ui.phrases import reason
-from seer_core.ui.result import figures, panels
+from seer_core.ui.result import evidence, figures, panels
 from seer_core.ui.result.what_if import WhatIf
 
 Drawn = dict[str, tuple[str, Figure | None]]
@@ -27,6 +28,7 @@ class Shown:
     report: Report  # at even odds; the page's share is applied as it is drawn
     picture: bytes | None  # a JPEG, since every open page holds one
     matches: list[Match]
+    findings: Findings
     captioning: bool  # if so, only what no caption can change is shown: earlier cases and θ
     explanation: Explanation | None = None
     gone: set[str] = field(default_factory=set)  # keys of matches that no longer stand
@@ -55,10 +57,10 @@ class Shown:
         return [match for match in self.matches if match.case.key not in self.gone]
 
     def verdict(self, report: Report) -> str:
-        if self.captioning:
-            return panels.awaiting_verdict()
+        """Below the evidence, which needs no caption."""
         why = reason(self.explanation, report.signals) if self.explanation else None
-        return panels.verdict(report, why)
+        verdict = panels.awaiting_verdict() if self.captioning else panels.verdict(report, why)
+        return evidence.findings(self.findings) + verdict + evidence.further(self.post)
 
     def cards(self, report: Report, beliefs: object, prior: Callable[[], Drawn]) -> Drawn:
         """`prior` draws that card under `beliefs`."""
