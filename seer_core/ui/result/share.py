@@ -19,9 +19,8 @@ POLICY = (
     "default-src 'none'; img-src data: blob:; style-src 'unsafe-inline'; script-src 'unsafe-inline'"
 )
 LIMITS = (
-    f"{LIMIT} It learned from a few public sets of older English and Chinese posts, and is no "
-    "better than chance on posts unlike them. A verdict is no evidence that a claim is true "
-    "or false."
+    f"{LIMIT} It learned from public sets of older posts and from model-written ones, and is "
+    "often wrong on posts unlike them. A verdict is no evidence that a claim is true or false."
 )
 
 
