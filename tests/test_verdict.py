@@ -30,8 +30,8 @@ def grounds(push=0.0, trust=1.0, **opinions):
 
 
 def test_the_formula():
-    found = grounds(network=3.0, reactions=1.2, push=0.4).logit(ONES / 2, -0.1)
-    assert float(found) == pytest.approx(1.5 - 0.1 + 0.4 + 0.6 * math.tanh(1))
+    found = grounds(network=3.0, reactions=1.2, scene=-3.2, push=0.4).logit(ONES / 2, -0.1)
+    assert float(found) == pytest.approx(1.5 - 0.1 + 0.4 + 0.6 * math.tanh(1) - 0.8 * math.tanh(2))
 
 
 @given(LOG_ODDS, LOG_ODDS, LOG_ODDS)
@@ -60,7 +60,7 @@ def test_calibration_weighs_only_what_held_out_posts_bear_out():
     weights, offset = fit_weights(
         Grounds(columns, everywhere, 0 * everywhere, everywhere), fake, everywhere
     )
-    assert [*weights.tolist(), offset] == pytest.approx([math.log(3)] + [0] * 7, abs=0.02)
+    assert [*weights.tolist(), offset] == pytest.approx([math.log(3)] + [0] * 8, abs=0.02)
 
 
 def test_the_threshold_rises_above_either_sides_mistakes():
@@ -118,6 +118,11 @@ def test_an_unrelated_picture_does_not_vouch_for_a_text(analyzer, photo):
     text = "Flood water has covered the main street and cars are floating past the shops"
     alone, pictured = (analyzer.analyze(Post(text, each)) for each in (None, photo("chelsea.png")))
     assert pictured.p_fake > alone.p_fake + 0.1
+
+
+def test_a_picture_alone_makes_no_verdict(analyzer, photo):
+    for name in ("chelsea.png", "rocket.jpg", "coffee.png"):
+        assert 0.3 < analyzer.analyze(Post(image=photo(name))).p_fake < 0.7
 
 
 def test_a_greeting_says_that_there_is_nothing_to_check(analyzer):

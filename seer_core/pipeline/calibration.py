@@ -10,11 +10,15 @@ from sklearn.metrics import roc_auc_score
 from torch import Tensor
 from torch.nn import functional
 
-# Only the first and the last of the network's have a say until a team adapts a checkpoint.
-OF_THE_POST = ("network", "wording", "style", "picture", "pair")
+# The network's log-odds in three parts: of the text, and what the image and the comments add.
+OF_THE_NETWORK = ("network", "scene", "reactions")
+# The others have a say only once a team adapts a checkpoint.
+UNCAPPED = ("network", "wording", "style", "picture", "pair")
 OF_THE_COMMENTS = ("reactions", "comments")
-OPINIONS = (*OF_THE_POST, *OF_THE_COMMENTS)
-# In log-odds. Anyone can write comments, so they move the chance by under 0.15.
+OPINIONS = (*UNCAPPED, "scene", *OF_THE_COMMENTS)
+# In log-odds. Few sources have pictures, and what those mean there is noise anywhere else.
+MOST_FROM_SCENE = 0.8
+# Anyone can write comments, so they move the chance by under 0.15.
 MOST_NUDGE = 0.6
 LEAST_DECISIVE = 0.8
 PROVEN_AUROC = 0.65
@@ -36,10 +40,15 @@ class Grounds(NamedTuple):
 
     def logit(self, weights: Tensor, offset: Tensor | float) -> Tensor:
         """A doubted text keeps its lean, within ±1: short of any verdict."""
-        own, comments = (self.opinions * weights).tensor_split([len(OF_THE_POST)], -1)
-        nudge = MOST_NUDGE * (comments.sum(-1) / MOST_NUDGE).tanh()
-        whole = own.sum(-1) + offset * self.has_text + self.push + nudge
+        sizes = [len(UNCAPPED), 1, len(OF_THE_COMMENTS)]
+        own, scene, comments = (x.sum(-1) for x in (self.opinions * weights).split(sizes, -1))
+        nudges = _capped(scene, MOST_FROM_SCENE) + _capped(comments, MOST_NUDGE)
+        whole = own + offset * self.has_text + self.push + nudges
         return whole.where(self.trust == 1, (self.trust * whole).tanh())
+
+
+def _capped(log_odds: Tensor, most: float) -> Tensor:
+    return most * (log_odds / most).tanh()
 
 
 def fit_weights(grounds: Grounds, fake: Tensor, counts: Tensor) -> tuple[Tensor, float]:

@@ -18,7 +18,7 @@ from seer_core.encoders.optional import open_captioner
 from seer_core.encoders.protocols import Captioner
 from seer_core.encoders.text import Layers
 from seer_core.inputs.text import CleanText, read, without_full_stop
-from seer_core.network.batch import Batch, Evidence, Tokens, Widths, collate
+from seer_core.network.batch import Batch, Evidence, Tokens, Widths, collate, hide
 from seer_core.network.layers import Stream
 from seer_core.network.seer import Output, Seer
 from seer_core.pipeline.bridge import Bridge
@@ -177,8 +177,14 @@ class Model(nn.Module):
 
     def grounds(self, batch: Batch, output: Output, trust: Tensor | float) -> Grounds:
         has_text, has_image, *_, has_comments = batch.present.unbind(-1)
+        by_text = uncommented = output.logit - output.from_comments
+        if has_image.any():
+            device = next(self.network.parameters()).device
+            alone = self.network(hide(batch, "image", "caption", "comments").to(device))
+            by_text = alone.logit.cpu()
         opinions = {
-            "network": output.logit - output.from_comments,
+            "network": by_text,
+            "scene": (uncommented - by_text) * has_image,
             "wording": batch.text_wording * has_text,
             "style": batch.text_style * has_text,
             "picture": batch.image_picture * has_image,

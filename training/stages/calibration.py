@@ -8,6 +8,7 @@ from torch import Tensor
 from seer_core.inputs.language import NAMES, language_of
 from seer_core.pipeline.calibration import (
     LEAST_DECISIVE,
+    OF_THE_NETWORK,
     OPINIONS,
     fit_weights,
     lowest_decisive,
@@ -31,7 +32,7 @@ def calibrate(run: Run) -> None:
     counts = balanced_weights(rows)
     weights, offset = fit_weights(grounds, fake, counts)
     scale = float(weights[OPINIONS.index("network")])
-    model.record(weights={"network": scale, "reactions": scale}, offset=offset)
+    model.record(weights=dict.fromkeys(OF_THE_NETWORK, scale), offset=offset)
     logits = model.weigh(grounds)
     model.record(
         # On left-out sources, a wider band gives fewer verdicts that are no more often right.

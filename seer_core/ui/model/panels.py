@@ -153,7 +153,7 @@ def diagram(model: Model) -> str:
     if model.FORMAT == Model.FORMAT:
         steps["Judge"].append(("Mismatch", "a picture that does not belong pushes toward fake"))
         steps["Temper"][1:1] = [
-            ("Comments", "can nudge the chance by under 15 points"),
+            ("Image and comments", "can nudge the chance, by under 20 and 15 points"),
             ("Language", "one that it has not proved itself in stays unclear"),
         ]
     columns = (
