@@ -47,7 +47,8 @@ def test_attributions_flow_through_theta(analyzer, photo):
     canvas = Image.open(photo("coffee.png")).resize((2800, 2100))
     canvas.paste(Image.open(photo("chelsea.png")).resize((1200, 900)), (1600, 0))
     explanation = analyzer.without_caption().explain(Post(text, canvas))
-    word = min(explanation.words, key=lambda each: each.score)
+    alone = {word.start: word.score for word in analyzer.explain(Post(text)).words}
+    word = min(explanation.words, key=lambda each: each.score - alone[each.start])
     row, column = divmod(np.argmin(explanation.image), 7)
     assert (text[word.start : word.end], row < 3, column >= 4) == ("cat", True, True)
 

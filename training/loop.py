@@ -37,7 +37,7 @@ def fit(
     decay: float = 0.01,
     groups: list[dict[str, Any]] | None = None,
 ) -> None:
-    """Leave `module` frozen at the epoch where `validate` was highest."""
+    """Leave `module` frozen at the last epoch where `validate` was highest."""
     module.requires_grad_(True)
     optimiser = torch.optim.AdamW(
         groups or module.parameters(), rate, weight_decay=decay, fused=True
@@ -63,7 +63,7 @@ def fit(
                 bar.update()
             module.eval()
             score = validate()
-            if best_state is None or score > best_score:
+            if best_state is None or score >= best_score:
                 best_score, best_state = score, copy.deepcopy(module.state_dict())
             bar.set_postfix(validation=f"{score:.4f}", best=f"{best_score:.4f}", refresh=False)
     assert best_state is not None

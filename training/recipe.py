@@ -68,6 +68,9 @@ def train(
     if start and redo_from not in plan:
         raise InputError(f"--redo-from takes one of: {', '.join(plan)}.")
     done = list(plan)[: list(plan).index(redo_from)] if redo_from else []
+    # The network stage trains the experts further, so it cannot start from what it left.
+    if redo_from in ("visual-emotion", "network"):
+        done.remove("experts")
     train_and_val(data.posts, "labelled posts (posts/*.csv)")
     sources = [*sorted(by_source(in_split(data.posts, "train"))), *[WRITTEN] * data.mix.written]
     config, earlier = checkpoint.load(start) if start else (config, {})
@@ -82,7 +85,7 @@ def train(
     kept = tuple(part for name in done for part in plan[name].parts)
     model.load_state_dict({k: v for k, v in earlier.items() if k.startswith(kept)}, strict=False)
     run = Run(model, data, Features(model, cache), stand_ins(data, most_captions))
-    for stage in list(plan.values())[len(done) :]:
+    for stage in (stage for name, stage in plan.items() if name not in done):
         # Each stage sees the weights as a checkpoint holds them, so redoing one changes nothing.
         model.half().float()
         random.seed(tuning.seed)

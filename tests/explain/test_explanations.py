@@ -42,7 +42,7 @@ def test_absent_parts_get_no_credit(analyzer, photo):
 
 def test_word_scores_follow_what_deleting_each_word_does(analyzer):
     agreements = []
-    for text in (RUMOUR, EXAMPLES[0].text, EXAMPLES[1].text):
+    for text in (RUMOUR, *(example.text for example in EXAMPLES if example.text)):
         words = analyzer.explain(Post(text)).words
         without = [
             log_odds(analyzer.analyze(Post(text[: word.start] + text[word.end :])))

@@ -183,4 +183,4 @@ def test_the_learn_button_writes_a_checkpoint_from_saved_cases(tab, serve, analy
     tab.click("#learn")
     expect(tab.locator("#learning")).to_contain_text("--checkpoint")
     (folder,) = (tmp_path / "checkpoints").iterdir()
-    assert checkpoint.load(folder)[0].trained_on == ["(adapted)"]
+    assert checkpoint.load(folder)[0].trained_on[-1] == "(adapted)"

@@ -58,7 +58,9 @@ def train_network(run: Run, epochs: int, tuning: Tuning) -> None:
     random.seed(tuning.seed)
     torch.manual_seed(tuning.seed)
 
+    read_as_text = len(train)
     train, val, photos = _few(train), _few(val), _everyday_posts(run)
+    text_knows_more = read_as_text > 2 * len(train)
     if pictured := [row for row in train if row.image and row.text]:
         network.measure_aligned(*run.pair_embeddings(pictured))
     pictures = list(dict.fromkeys(row.image for row in (*train, *photos) if row.image))
@@ -82,8 +84,9 @@ def train_network(run: Run, epochs: int, tuning: Tuning) -> None:
 
     def example(index: int) -> Example:
         post = vary(evidence[index], written[index], any_caption)
-        # The text stage read far more posts, so where only the text counts, its answer stands.
-        if train[index].source == WRITTEN or (post.text and not post.image and not post.comments):
+        alone = post.text and not post.image and not post.comments
+        # If the text stage read far more posts, its answer stands where only the text counts.
+        if train[index].source == WRITTEN or (alone and text_knows_more):
             return Example(post, by_text[index] if post.text else 0.5)
         return Example(post, abs(train[index].fake - LABEL_SMOOTHING))
 

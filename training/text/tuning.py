@@ -24,7 +24,7 @@ from training.written import WRITTEN
 
 BATCH, BATCHES_A_STEP = 16, 3
 # A small data set is repeated, in smaller batches, or it would be over before anything is learned.
-LEAST_DRAWS, LEAST_BATCHES = 600, 120
+LEAST_DRAWS, LEAST_BATCHES = 1200, 240
 HEAD_RATE, LABEL_SMOOTHING = 5e-4, 0.02
 # Under untrained heads, or held steady too soon, the encoder learns one answer for every text.
 HEADS_ALONE_STEPS, STEADYING_STEPS = 40, 400

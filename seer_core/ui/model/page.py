@@ -127,11 +127,11 @@ def add_model_tab(analyzer: Analyzer, tab: gr.Tab) -> None:
         checkpoint.load_metrics(analyzer.folder),
         checkpoint.load_studies(analyzer.folder),
     )
-    # Earlier releases wrote these sections with another meaning.
-    if "pooled" in own or "transfer" in studies:
-        own, studies = (
-            {k: v for k, v in each.items() if k != "left_out"} for each in (own, studies)
-        )
+    # An earlier release wrote a section of this name with another meaning.
+    own, studies = (
+        {k: v for k, v in each.items() if k != "left_out" or "sources" in v}
+        for each in (own, studies)
+    )
     metrics = studies | own
     dated = studies.get("checkpoint") != checkpoint.fingerprint(analyzer.folder)
     available = {name for name, section in metrics.items() if section}
