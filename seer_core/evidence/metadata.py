@@ -28,7 +28,7 @@ def metadata_of(image: Image.Image) -> Metadata:
             if kind == b"comf":
                 key, _, value = data.partition(b"\0")
                 texts[_text(key)] = _text(value)
-    tags, has_gps = {}, False
+    tags, has_gps = dict[int, object](), False
     with suppress(*DECODING_ERRORS):
         exif = image.getexif()
         tags.update(exif)

@@ -131,7 +131,7 @@ def diagram(model: Model) -> str:
             ("Text and comments", short(encoders.text)),
             ("Image", short(encoders.regions, encoders.clip, encoders.objects)),
             ("Caption", short(encoders.captioner) or "no pretrained captioner"),
-            ("Same topic? θ", short(model.theta_model)),
+            ("Same topic? θ", model.theta_model),
         ],
         "Relate": [
             ("Co-attention", "text, image and caption read each other; θ gates the result"),

@@ -99,10 +99,11 @@ def words(
 
 
 def _strongest(text: str, scores: Sequence[WordScore]) -> str:
+    named = [word for word in scores if any(map(str.isalnum, text[word.start : word.end]))]
     chips = [
         f"<span>{UP if word.score > 0 else DOWN} <bdi>{escape(text[word.start : word.end][:24])}"
         f"</bdi> <small>{signed(word.score)}</small></span>"
-        for word in sorted(scores, key=lambda word: -abs(word.score))[:3]
+        for word in sorted(named, key=lambda word: -abs(word.score))[:3]
         if abs(word.score) >= 0.01
     ]
     return f'<p class="strongest">{"".join(chips)}</p>'
