@@ -76,6 +76,6 @@ def _declares_generation(manifest: dict[str, Any]) -> bool:
     return any(
         is_generative(action.get("digitalSourceType") or "")
         for assertion in manifest.get("assertions", ())
-        if assertion["label"].startswith("c2pa.actions")
+        if assertion["label"].partition("__")[0] in ("c2pa.actions", "c2pa.actions.v2")
         for action in assertion["data"].get("actions", ())
     )

@@ -1,5 +1,6 @@
 """What an image file says of itself in EXIF, XMP and text chunks. A broken part reads as empty."""
 
+import io
 from collections import defaultdict
 from contextlib import suppress
 from typing import NamedTuple
@@ -8,6 +9,10 @@ from xml.etree import ElementTree
 from PIL import ExifTags, Image, PngImagePlugin
 
 from seer_core.inputs.picture import DECODING_ERRORS
+
+PNG_SIGNATURE, PNG_CHECKSUM = 8, 4  # bytes
+# How each is read. ComfyUI's own chunk is laid out as plain text is.
+TEXT_CHUNKS = {b"tEXt": b"tEXt", b"zTXt": b"zTXt", b"iTXt": b"iTXt", b"comf": b"tEXt"}
 
 
 class Metadata(NamedTuple):
@@ -20,25 +25,35 @@ class Metadata(NamedTuple):
         return next(iter(self.xmp.get(name, ())), "")
 
 
-def metadata_of(image: Image.Image) -> Metadata:
-    texts = {"comment": _text(image.info.get("comment", ""))}
-    if isinstance(image, PngImagePlugin.PngImageFile):
-        texts |= image.text
-        for kind, data, *_ in image.private_chunks:
-            if kind == b"comf":
-                key, _, value = data.partition(b"\0")
-                texts[_text(key)] = _text(value)
+def metadata_of(content: bytes, image: Image.Image) -> Metadata:
+    comment = {"comment": _text(image.info.get("comment", ""))}
+    texts = _png_texts(content) if image.format == "PNG" else comment
     tags, has_gps = dict[int, object](), False
     with suppress(*DECODING_ERRORS):
         exif = image.getexif()
         tags.update(exif)
         tags.update(exif.get_ifd(ExifTags.IFD.Exif))
         has_gps = ExifTags.GPS.GPSLatitude in exif.get_ifd(ExifTags.IFD.GPSInfo)
-    if isinstance(comment := tags.get(ExifTags.Base.UserComment), bytes):
+    if isinstance(remark := tags.get(ExifTags.Base.UserComment), bytes):
         # The labels that matter are ASCII, which UTF-16 of either order only pads with zeros.
-        tags[ExifTags.Base.UserComment] = comment.replace(b"\0", b"")
+        tags[ExifTags.Base.UserComment] = remark.replace(b"\0", b"")
     written = {tag: _text(value) for tag, value in tags.items() if isinstance(value, str | bytes)}
-    return Metadata(written, _properties(_text(image.info.get("xmp") or "")), texts, has_gps)
+    xmp = _text(texts.get("XML:com.adobe.xmp") or image.info.get("xmp") or "")
+    return Metadata(written, _properties(xmp), texts, has_gps)
+
+
+def _png_texts(content: bytes) -> dict[str, str]:
+    """Pillow's own `text` decodes every frame to reach the chunks that follow them."""
+    file = io.BytesIO(content)
+    file.seek(PNG_SIGNATURE)
+    chunks = PngImagePlugin.PngStream(file)
+    with suppress(*DECODING_ERRORS):
+        while (chunk := chunks.read())[0] != b"IEND":
+            kind, start, length = chunk
+            if kind in TEXT_CHUNKS:
+                chunks.call(TEXT_CHUNKS[kind], start, length)
+            file.seek(start + length + PNG_CHECKSUM)
+    return dict(chunks.im_text)
 
 
 def _text(value: str | bytes) -> str:

@@ -65,7 +65,7 @@ class Provenance:
 
 def provenance_of(path: str | os.PathLike[str]) -> Provenance:
     with original(path) as (content, image):
-        found = metadata_of(image)
+        found = metadata_of(content, image)
     credentials, labels = credentials_in(content), generator_labels(found)
     labels = ["Content Credentials"] * credentials.generated + labels
     return Provenance(
