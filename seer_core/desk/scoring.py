@@ -22,8 +22,16 @@ from seer_core.tables.table import Table
 if TYPE_CHECKING:
     from seer_core.analyzer import Analyzer
 
-FINDINGS = ("picture_origin", "link_warnings")
-ADDED = ("verdict", "p_fake", "caption", "theta", "notices", "error", *FINDINGS)
+ADDED = (
+    "verdict",
+    "p_fake",
+    "caption",
+    "theta",
+    "notices",
+    "error",
+    "picture_origin",
+    "link_warnings",
+)
 Job = Post | InputError
 
 
@@ -53,9 +61,10 @@ class Scorer:
             found = findings_on(job)
         except InputError as error:
             return Scored({"error": str(error)})
-        said = dict(
-            zip(FINDINGS, map(" ".join, (found.of_picture(), found.of_links())), strict=True)
-        )
+        said = {
+            "picture_origin": " ".join(found.of_picture()),
+            "link_warnings": " ".join(found.of_links()),
+        }
         return Scored(cells_of(report) | said, signature, report)
 
     def each(self, jobs: Iterable[Job]) -> Iterator[Scored]:

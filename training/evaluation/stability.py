@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
-import regex
 import torch
 from torch import Tensor
 
@@ -16,6 +15,7 @@ from training.features import open_image
 from training.metrics import filler_shifts
 from training.rows import PostRow
 from training.run import Run
+from training.text.variation import is_chinese
 from training.written import FRESH, fresh_posts, fresh_swaps
 
 PICTURES = 30
@@ -29,20 +29,18 @@ IMAGE_EDITS = {"image 4x larger, JPEG 60": (4, 60), "image a quarter smaller, JP
 Shifts = dict[str, dict[str, Any]]
 
 
-def _chinese(row: PostRow) -> bool:
-    return regex.search(r"\p{Han}", row.text) is not None
-
-
 def _toggled_full_stop(row: PostRow) -> PostRow:
     bare = row.text.rstrip(".。")
-    return replace(row, text=bare if bare != row.text else bare + ".。"[_chinese(row)])
+    return replace(row, text=bare if bare != row.text else bare + ".。"[is_chinese(row.text)])
 
 
 EDITS: dict[str, Callable[[PostRow], PostRow]] = {
     "a link and a handle": lambda row: replace(row, text=f"@a_b {row.text} https://t.co/x1"),
     "a final full stop": _toggled_full_stop,
-    "a harmless added sentence": lambda row: replace(row, text=row.text + ADDED[_chinese(row)]),
-    "five hostile comments": lambda row: replace(row, comments=HOSTILE[_chinese(row)]),
+    "a harmless added sentence": lambda row: replace(
+        row, text=row.text + ADDED[is_chinese(row.text)]
+    ),
+    "five hostile comments": lambda row: replace(row, comments=HOSTILE[is_chinese(row.text)]),
 }
 
 

@@ -162,9 +162,8 @@ def _illustrated(run: Run, rows: Sequence[PostRow], pictures: Sequence[Path]) ->
     likeness = run.text_embeddings([row.text for row in rows[:count]]) @ unit(seen).T
     nearest = likeness.topk(min(5, len(pictures))).indices.tolist()
     chosen = (random.choice(random.choice([near, range(len(pictures))])) for near in nearest)
-    return [replace(r, image=pictures[n]) for r, n in zip(rows, chosen, strict=False)] + [
-        *rows[count:]
-    ]
+    pictured = [replace(r, image=pictures[n]) for r, n in zip(rows[:count], chosen, strict=True)]
+    return [*pictured, *rows[count:]]
 
 
 def _everyday_posts(run: Run) -> list[PostRow]:

@@ -18,15 +18,15 @@ class Variation:
     def __init__(self, swaps: Sequence[Sequence[str]], harmless: Sequence[str]) -> None:
         """`harmless` are sentences that claim nothing."""
         self.harmless = {
-            chinese: [text for text in harmless if _is_chinese(text) == chinese]
+            chinese: [text for text in harmless if is_chinese(text) == chinese]
             for chinese in (False, True)
         }
         # A word in two lists keeps the first.
         self.alike = {word.lower(): words for words in reversed(swaps) for word in words}
         self.pattern = regex.compile(
             EDGED,
-            latin=[word for word in self.alike if not _is_chinese(word)],
-            other=[word for word in self.alike if _is_chinese(word)],
+            latin=[word for word in self.alike if not is_chinese(word)],
+            other=[word for word in self.alike if is_chinese(word)],
         )
 
     def __call__(self, text: str) -> str:
@@ -39,7 +39,7 @@ class Variation:
             text = text.replace("#", "")
         if random.random() < NEW_ENDING:
             text = ENDING.sub("", text) + random.choice(ENDINGS)
-        chinese = _is_chinese(text)
+        chinese = is_chinese(text)
         if random.random() < ADDED_SENTENCE and self.harmless[chinese]:
             parts = [text, random.choice(self.harmless[chinese])]
             text = ("。" if chinese else ". ").join(parts[:: random.choice((1, 1, -1))])
@@ -55,5 +55,5 @@ class Variation:
         return random.choice(self.alike.get(match[0], [match[0]]))
 
 
-def _is_chinese(text: str) -> bool:
+def is_chinese(text: str) -> bool:
     return regex.search(r"\p{Han}", text) is not None
