@@ -12,12 +12,11 @@ from seer_core.analyzer import NO_CLAIM
 from seer_core.inputs.language import language_of
 from seer_core.pipeline.calibration import (
     LEAST_DECISIVE,
-    OPINIONS,
-    Grounds,
     fit_weights,
     lowest_decisive,
     proven_languages,
 )
+from seer_core.pipeline.grounds import OPINIONS, Grounds
 from seer_core.ui.phrases import reason
 
 ONES = torch.ones(len(OPINIONS))

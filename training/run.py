@@ -12,8 +12,8 @@ from seer_core.errors import InputError
 from seer_core.network.batch import Evidence, Tokens
 from seer_core.network.seer import Output
 from seer_core.pipeline.assembly import ImagePart, Parts, TextPart, ThreadPart, Words, assemble
-from seer_core.pipeline.calibration import Grounds
 from seer_core.pipeline.checkpoint import load_model, locate
+from seer_core.pipeline.grounds import Grounds
 from seer_core.pipeline.model import Model
 from seer_core.pipeline.trust import trust_in
 from training.features import Features, Picture

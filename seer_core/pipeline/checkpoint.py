@@ -16,7 +16,7 @@ from seer_core import legacy
 from seer_core.config import ModelConfig, first_problem
 from seer_core.encoders.frozen import FrozenEncoders
 from seer_core.errors import CheckpointError, InputError
-from seer_core.pipeline.calibration import OPINIONS
+from seer_core.pipeline.grounds import OPINIONS
 from seer_core.pipeline.model import Model
 from seer_core.runtime.files import replacing
 from seer_core.runtime.hub import fetching

@@ -22,7 +22,7 @@ from seer_core.network.batch import Batch, Evidence, Tokens, Widths, collate, hi
 from seer_core.network.layers import Stream
 from seer_core.network.seer import Output, Seer
 from seer_core.pipeline.bridge import Bridge
-from seer_core.pipeline.calibration import OPINIONS, Grounds
+from seer_core.pipeline.grounds import OPINIONS, Grounds
 from seer_core.pipeline.mismatch import Mismatch, Pairing
 from seer_core.pipeline.ngrams import Wording
 from seer_core.pipeline.probe import THETA_COPIES, Probe, pair_summary, text_summary

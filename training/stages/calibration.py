@@ -8,12 +8,11 @@ from torch import Tensor
 from seer_core.inputs.language import NAMES, language_of
 from seer_core.pipeline.calibration import (
     LEAST_DECISIVE,
-    OF_THE_NETWORK,
-    OPINIONS,
     fit_weights,
     lowest_decisive,
     proven_languages,
 )
+from seer_core.pipeline.grounds import OF_THE_NETWORK, OPINIONS
 from training.rows import PostRow, in_split
 from training.run import Run
 from training.sampling import balanced_weights

@@ -16,13 +16,8 @@ from seer_core.desk.adapting.examples import Example, Labelled, example_of, grou
 from seer_core.desk.adapting.opinions import linear_parts, refit
 from seer_core.errors import InputError
 from seer_core.pipeline import checkpoint
-from seer_core.pipeline.calibration import (
-    OPINIONS,
-    Grounds,
-    fit_weights,
-    lowest_decisive,
-    proven_languages,
-)
+from seer_core.pipeline.calibration import fit_weights, lowest_decisive, proven_languages
+from seer_core.pipeline.grounds import OPINIONS, Grounds
 from seer_core.pipeline.model import Model
 from seer_core.runtime.threads import in_order
 

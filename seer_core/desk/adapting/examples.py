@@ -14,7 +14,7 @@ from seer_core.errors import InputError
 from seer_core.evidence.signature import IMAGE_HASH, TEXT_HASH, signature_of
 from seer_core.inputs.language import language_of
 from seer_core.inputs.post import Post
-from seer_core.pipeline.calibration import Grounds
+from seer_core.pipeline.grounds import Grounds
 from seer_core.pipeline.probe import pair_summary, text_summary
 from seer_core.pipeline.trust import long_enough
 from seer_core.tables.table import Table, is_fake
